@@ -1,0 +1,1 @@
+"""Test and harden Chinese text classifiers."""

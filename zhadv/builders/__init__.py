@@ -1,0 +1,1 @@
+"""The write side of the dictionaries: a builder a table."""

@@ -1,0 +1,52 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Any
+
+import click
+
+Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+device = click.option(
+    "--device",
+    type=click.Choice(["auto", "cpu", "cuda"]),
+    default="auto",
+    show_default=True,
+    help="Where neural networks run.",
+)
+
+
+def comma_list(value: str) -> tuple[str, ...]:
+    """A click `type` for `a,b,c`. Chinese keyboards type the full-width comma."""
+    return tuple(filter(None, map(str.strip, value.replace("，", ",").split(","))))
+
+
+def option_group(
+    parameter: str, build: Callable[..., Any], options: Sequence[Decorator]
+) -> Decorator:
+    """Add `options` to a command, which gets them as one `parameter`: `build(**given)`.
+
+    Options that were not given and have no default are left to `build`'s own defaults.
+    """
+
+    def probe() -> None: ...
+
+    for option in options:
+        option(probe)
+    names = [option.name for option in probe.__click_params__]  # type: ignore[attr-defined]
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def gather(**values: Any) -> Any:
+            given = {name: value for name in names if (value := values.pop(name)) is not None}
+            return command(**values, **{parameter: build(**given)})
+
+        decorated: Command = gather
+        for option in reversed(options):
+            decorated = option(decorated)
+        return decorated
+
+    return decorate

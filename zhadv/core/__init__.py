@@ -1,0 +1,1 @@
+"""Text, span edits, protocols and errors. Imports no other part."""

@@ -1,0 +1,54 @@
+"""Where zhadv keeps things, and writing that never leaves half a file."""
+
+import hashlib
+import os
+import shutil
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from zhadv.core.errors import ZhadvError
+
+PathLike = str | os.PathLike[str]
+
+
+def home() -> Path:
+    """The folder of dictionaries and caches."""
+    from platformdirs import user_data_path
+
+    return Path(os.environ.get("ZHADV_HOME") or user_data_path("zhadv", appauthor=False))
+
+
+def refuse_to_overwrite(output: Path, inputs: Iterable[PathLike | None]) -> None:
+    for source in inputs:
+        if source and output.exists() and Path(source).exists() and output.samefile(source):
+            raise ZhadvError(f"{output} is also an input. Choose another name for the output.")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a sibling path to write a file or folder at; it takes `path`'s place on success.
+
+    A folder replaces only an empty or missing one.
+    """
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f"{path.name}.{uuid.uuid4().hex[:8]}.partial")
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        if draft.is_dir():
+            shutil.rmtree(draft)
+        draft.unlink(missing_ok=True)
+
+
+def content_hash(path: Path) -> str:
+    """SHA-256 of a file, or of a folder's files and their names."""
+    if not path.is_dir():
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    digest = hashlib.sha256()
+    for child in sorted(path.iterdir()):
+        digest.update(os.fsencode(child.name) + content_hash(child).encode())
+    return digest.hexdigest()

@@ -1,0 +1,69 @@
+"""An attack's settings, as plain data."""
+
+import re
+from dataclasses import dataclass, replace
+
+from zhadv.core.errors import ZhadvError, unknown_name
+from zhadv.core.text import Unit
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A preset of the parts of an attack, by their registered names."""
+
+    search: str
+    scorer: str
+    strategies: tuple[str, ...]
+    constraints: tuple[str, ...] = ("protected", "antonyms", "negation")
+    #: Takes the place of `scorer` when there is no corpus to learn from.
+    untrained_scorer: str | None = None
+    min_closeness: float = 0.0
+    min_similarity: float = 0.7
+    query_budget: int | None = None
+
+
+@dataclass(frozen=True)
+class AttackSettings:
+    """Everything that decides an attack's edits. A None is filled from the recipe."""
+
+    recipe: str = "aegp"
+    scorer: str | None = None
+    strategies: tuple[str, ...] | None = None
+    search: str | None = None
+    constraints: tuple[str, ...] | None = None
+    unit: Unit = "word"
+    rate: float = 0.2
+    query_budget: int | None = None
+    target: str | None = None
+    only_label: str | None = None
+    protect: tuple[str, ...] = ()
+    min_closeness: float | None = None
+    min_similarity: float | None = None
+    seed: int = 0
+    vectors: str | None = None
+    masked_lm: str = "google-bert/bert-base-chinese"
+    sentence_encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+    def __post_init__(self) -> None:
+        if self.unit not in ("word", "char"):
+            raise unknown_name("unit", self.unit, ("word", "char"))
+        if not 0 < self.rate <= 1:
+            raise ZhadvError(f"The rate must be above 0 and at most 1, not {self.rate}.")
+        if self.query_budget is not None and self.query_budget < 1:
+            raise ZhadvError(f"The query budget must be at least 1, not {self.query_budget}.")
+        if not 0 <= self.seed < 2**32:
+            raise ZhadvError(f"The seed must be from 0 to {2**32 - 1}, not {self.seed}.")
+        if self.strategies is not None and not self.strategies:
+            raise ZhadvError("Name at least one strategy.")
+        for pattern in self.protect:
+            try:
+                re.compile(pattern)
+            except re.error as error:
+                raise ZhadvError(f"--protect {pattern!r} is not a valid pattern: {error}") from None
+
+    def filled_from(self, recipe: Recipe, *, trained: bool) -> "AttackSettings":
+        presets = dict(vars(recipe))
+        untrained_scorer = presets.pop("untrained_scorer")
+        if untrained_scorer and not trained:
+            presets["scorer"] = untrained_scorer
+        return replace(self, **{k: v for k, v in presets.items() if getattr(self, k) is None})

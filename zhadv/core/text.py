@@ -1,0 +1,66 @@
+"""Cutting a text into the units that attacks rank and edit."""
+
+from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import Literal
+
+Unit = Literal["word", "char"]
+Span = tuple[int, int]
+
+
+def segment(text: str) -> list[str]:
+    """Words that join back into `text` exactly."""
+    # jieba's algorithm and lexicon, in Rust. Imported here because it loads the lexicon.
+    import rjieba
+
+    return rjieba.cut(text)
+
+
+def split_units(text: str, unit: Unit) -> list[str]:
+    return segment(text) if unit == "word" else list(text)
+
+
+def is_han(char: str) -> bool:
+    return "\u4e00" <= char <= "\u9fff" or "\u3400" <= char <= "\u4dbf"
+
+
+def _spans(pieces: list[str]) -> list[Span]:
+    return list(pairwise(accumulate(map(len, pieces), initial=0)))
+
+
+def _owners(pieces: list[str]) -> list[int]:
+    return [index for index, piece in enumerate(pieces) for _ in piece]
+
+
+class Document:
+    """An original text, segmented once. A *position* is an index into `units`."""
+
+    def __init__(self, text: str, unit: Unit) -> None:
+        self.text = text
+        self.unit = unit
+
+    @cached_property
+    def words(self) -> list[str]:
+        return segment(self.text)
+
+    @cached_property
+    def word_spans(self) -> list[Span]:
+        return _spans(self.words)
+
+    @cached_property
+    def word_at(self) -> list[int]:
+        """For each character, the index of its word."""
+        return _owners(self.words)
+
+    @cached_property
+    def units(self) -> list[str]:
+        return self.words if self.unit == "word" else list(self.text)
+
+    @cached_property
+    def spans(self) -> list[Span]:
+        return _spans(self.units)
+
+    @cached_property
+    def unit_at(self) -> list[int]:
+        """For each character, the position of its unit."""
+        return _owners(self.units)

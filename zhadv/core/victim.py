@@ -1,0 +1,39 @@
+"""The model under test, and its answers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NamedTuple
+
+from zhadv.core.rows import Label
+
+Output = Literal["probabilities", "logits", "sigmoids", "labels"]
+
+
+class Victim(ABC):
+    """A classifier. Subclasses set the attributes that they know."""
+
+    #: Names of the classes, in the order of a row of scores.
+    labels: Sequence[str] | None = None
+    #: What the answers hold. Left as None, numbers must lie between 0 and 1.
+    output: Output | None = None
+    #: How many texts `predict` likes to get at once.
+    batch_size: int = 64
+    #: How many texts so far were longer than the model reads.
+    truncated: int = 0
+
+    @abstractmethod
+    def predict(self, texts: list[str]) -> Any:
+        """One answer a text: a `{label: score}` mapping, a row of scores, or a bare label.
+
+        A `VictimError` in an answer's place fails that text alone.
+        """
+
+    def close(self) -> None:  # noqa: B027 - most victims hold nothing to release
+        """Release connections and threads."""
+
+
+class Answer(NamedTuple):
+    """A checked answer in the data's label names. `scores` is None if only labels are given."""
+
+    label: Label
+    scores: Mapping[str, float] | None

@@ -1,0 +1,1 @@
+"""Datasets in, run files in and out."""

@@ -1,0 +1,1 @@
+"""Searches, constraints, the batching runner and metrics."""

@@ -1,0 +1,76 @@
+"""What a component's factory may draw on. Nothing is loaded until it is asked for."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from filelock import FileLock
+
+from zhadv.core.errors import ZhadvError
+from zhadv.core.files import home, replacing
+from zhadv.core.rows import Corpus
+from zhadv.core.settings import AttackSettings
+from zhadv.core.version import VERSION
+
+if TYPE_CHECKING:
+    from zhadv.data.dataset import Dataset
+    from zhadv.dictionaries.dictionary import Dictionary
+
+T = TypeVar("T")
+
+
+class Context:
+    def __init__(
+        self,
+        settings: AttackSettings,
+        open_dictionary: "Callable[[], Dictionary]",
+        train: "Dataset | None" = None,
+        device: str = "auto",
+    ) -> None:
+        self.settings = settings
+        self.train = train
+        self.device = device
+        #: The cache folders in use, which a worker on another host needs a copy of.
+        self.learnt: list[Path] = []
+        self._open_dictionary = open_dictionary
+        self._shared: dict[str, Any] = {}
+
+    @cached_property
+    def dictionary(self) -> "Dictionary":
+        return self._open_dictionary()
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        """The labelled rows of `--train`."""
+        return self._training_data().corpus()
+
+    def shared(self, name: str, make: Callable[[], T]) -> T:
+        """One instance of something costly for all the components that ask for it."""
+        if name not in self._shared:
+            self._shared[name] = make()
+        return self._shared[name]
+
+    def learn(self, name: str, options: object, write: Callable[[Path], None]) -> Path:
+        """A folder that `write` fills, once for each content of `--train` and JSON `options`."""
+        key = json.dumps([VERSION, self._training_data().profile.digest, options])
+        folder = home() / "cache" / f"{name}-{hashlib.sha256(key.encode()).hexdigest()[:20]}"
+        if not folder.exists():
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(folder.with_suffix(".lock")):
+                if not folder.exists():
+                    with replacing(folder) as draft:
+                        draft.mkdir()
+                        write(draft)
+        self.learnt.append(folder)
+        return folder
+
+    def _training_data(self) -> "Dataset":
+        if self.train is None:
+            raise ZhadvError(
+                "This scorer or search learns from labelled rows. Give --train FILE, or choose "
+                "parts that need none, such as --recipe query or --scorer lexicon."
+            )
+        return self.train
