@@ -1,0 +1,165 @@
+"""How to reach a victim and read its answers, as plain data."""
+
+import hashlib
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, get_args
+
+from zhadv.core.errors import ZhadvError, unknown_name
+from zhadv.core.victim import Output
+
+# Two letters at least, so that a Windows drive is not a kind.
+_KIND = re.compile(r"([A-Za-z][\w-]+):(.*)", re.DOTALL)
+_FROM_ENVIRONMENT = re.compile(r"((Bearer|Basic|Token) )?\$\{\w+\}")
+
+# The fields that decide what a victim answers. The rest decide how it is reached.
+_DECISIVE = (
+    *("labels", "label_map", "thresholds", "output", "defence", "max_length"),
+    *("request_field", "response_field", "one_text", "base_url", "instructions"),
+)
+_OPTION_NAMES = {"thresholds": "threshold", "headers": "header", "output": "victim-output"}
+
+
+@dataclass(frozen=True, repr=False)
+class VictimSpec:
+    """`spec` is a model folder, `KIND:ARGUMENT` or an `http(s)://` address."""
+
+    spec: str
+    #: The victim's classes, in the order of its scores.
+    labels: tuple[str, ...] | None = None
+    #: From the victim's names to the data's.
+    label_map: Mapping[str, str] = field(default_factory=dict)
+    thresholds: Mapping[str, float] = field(default_factory=dict)
+    output: Output | None = None
+    defence: str | None = None
+    device: str = "auto"
+    batch_size: int | None = None
+    #: Tokens that an `hf:` model reads, or characters sent to a network victim.
+    max_length: int | None = None
+
+    request_field: str | None = None
+    response_field: str | None = None
+    one_text: bool = False
+    #: `${NAME}` in a value, or in an address, is read from the environment.
+    headers: Mapping[str, str] = field(default_factory=dict)
+    ca_file: str | None = None
+    concurrency: int = 4
+    #: Requests a second.
+    rate_limit: float | None = None
+    timeout: float = 30.0
+    retries: int = 4
+
+    base_url: str | None = None
+    key_variable: str = "OPENAI_API_KEY"
+    instructions: str | None = None
+
+    #: Set from the data when the victim is opened, for victims that must be told the task.
+    data_labels: tuple[str, ...] = ()
+    multi_label: bool = False
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "spec", os.fspath(self.spec))
+        if self.output not in (None, *get_args(Output)):
+            raise unknown_name("kind of output", str(self.output), get_args(Output))
+        if self.labels is not None and not 0 < len(self.labels) == len(set(self.labels)):
+            raise ZhadvError(f"--labels must name each class once, not {list(self.labels)}.")
+        for label, threshold in self.thresholds.items():
+            if not 0 <= threshold <= 1:
+                raise ZhadvError(f"The threshold of {label} must be from 0 to 1, not {threshold}.")
+        for name in ("batch_size", "max_length", "concurrency", "rate_limit", "timeout"):
+            value = getattr(self, name)
+            if value is not None and not 0 < value < float("inf"):
+                raise ZhadvError(f"{_option(name)} must be above 0, not {value}.")
+        if self.retries < 0:
+            raise ZhadvError(f"--retries must be at least 0, not {self.retries}.")
+
+    @property
+    def kind(self) -> str:
+        return self._split()[0]
+
+    @property
+    def argument(self) -> str:
+        """What follows `KIND:`, or the folder."""
+        return self._split()[1]
+
+    @property
+    def name(self) -> str:
+        """`spec` without its secrets, for messages and reports."""
+        return public_address(self.spec)
+
+    def describe(self) -> dict[str, Any]:
+        """What decides the victim's answers, as JSON for run files. It holds nothing secret."""
+        given = self._public_options()
+        described = {"spec": self.name} | {key: given[key] for key in _DECISIVE if key in given}
+        if self.headers:
+            described["headers"] = sorted(self.headers)
+        if query := "".join(url.partition("?")[2] for url in (self.spec, self.base_url or "")):
+            # Enough to notice `?model=v2` becoming `?model=v3`, too short to give a key away.
+            described["query_checksum"] = hashlib.sha256(os.fsencode(query)).hexdigest()[:4]
+        return described
+
+    def arguments(self) -> list[str]:
+        """The command-line arguments that give this spec, with `${NAME}` for each secret."""
+        arguments = ["--victim", self.name]
+        for name, value in self._public_options().items():
+            if isinstance(value, dict):
+                joint = ": " if name == "headers" else "="
+                for key, item in value.items():
+                    arguments += [_option(name), f"{key}{joint}{item}"]
+            elif value is True:
+                arguments.append(_option(name))
+            else:
+                arguments += [_option(name), ",".join(value) if name == "labels" else str(value)]
+        return arguments
+
+    def __repr__(self) -> str:
+        options = "".join(f", {key}={value!r}" for key, value in self._public_options().items())
+        return f"VictimSpec({self.name!r}{options})"
+
+    def _split(self) -> tuple[str, str]:
+        match = _KIND.fullmatch(self.spec)
+        if match is None or (":/" not in self.spec and Path(self.spec).is_dir()):
+            return "folder", self.spec
+        return match[1], match[2]
+
+    def _public_options(self) -> dict[str, Any]:
+        """The options that differ from their defaults."""
+        options = vars(self) | {
+            "labels": self.labels and list(self.labels),
+            "label_map": dict(self.label_map),
+            "thresholds": dict(self.thresholds),
+            "headers": {name: _hidden(name, value) for name, value in self.headers.items()},
+            "base_url": self.base_url and public_address(self.base_url),
+        }
+        defaults = vars(VictimSpec(self.spec))
+        return {
+            name: value
+            for name, value in options.items()
+            if value != defaults[name] and name not in ("data_labels", "multi_label")
+        }
+
+
+def public_address(address: str) -> str:
+    """`address` with a `${NAME}` in place of its user, its password and each query value."""
+    address = re.sub(r"(?<=://)[^/]*(?=@)", lambda m: _hidden("credentials", m[0]), address)
+    base, mark, query = address.partition("?")
+    if not mark:
+        return address
+    pairs = (item.partition("=") for item in query.split("&"))
+    return f"{base}?" + "&".join(
+        f"{key}={_hidden(key, value)}" if value.strip("=") else _hidden("query", key)
+        for key, _, value in pairs
+    )
+
+
+def _hidden(name: str, value: str) -> str:
+    if _FROM_ENVIRONMENT.fullmatch(value):
+        return value
+    return "${ZHADV_" + re.sub("[^A-Z0-9]", "_", name.upper()) + "}"
+
+
+def _option(field_name: str) -> str:
+    return "--" + _OPTION_NAMES.get(field_name, field_name.replace("_", "-"))
