@@ -1,0 +1,153 @@
+"""A dataset: checked rows, streamed from a file or from memory."""
+
+import hashlib
+import os
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+
+from zhadv.core.errors import ZhadvError
+from zhadv.core.rows import MAX_CLASSES, MAX_TEXT_LENGTH, Corpus, Label, Row, label_names
+from zhadv.core.source import DataFile, Source
+from zhadv.data import labels
+from zhadv.data.cells import cell_text
+from zhadv.data.delimited import DelimitedTable
+from zhadv.data.json_tables import ItemTable, JsonLinesTable, open_json
+from zhadv.data.layout import Layout, find_layout
+from zhadv.data.table import Record, Table, cell
+from zhadv.data.text_file import has_surrogate
+from zhadv.data.workbook import open_sheet
+
+_HALF_CHARACTER = "holds half of a character (a lone surrogate such as \\ud83d). Remove it."
+
+
+@dataclass(frozen=True)
+class Profile:
+    rows: int
+    #: The count of rows for each label, sorted by name.
+    classes: dict[str, int]
+    multi_label: bool
+    #: SHA-256 of the texts and labels, whatever the format that they came in.
+    digest: str
+
+
+class Dataset:
+    def __init__(self, table: Table, layout: Layout, path: Path | None, labelled: bool) -> None:
+        self.table = table
+        self.layout = layout
+        self.path = path
+        self.name = path.name if path else table.name
+        self._labelled = labelled
+
+    def records(self) -> Iterator[tuple[int, Record]]:
+        """Every column of each row, with the number that the user can find the row by."""
+        return islice(self.table.records(), self.layout.skip, None)
+
+    def rows(self) -> Iterator[Row]:
+        classes: set[str] = set()
+        for row_id, (number, record) in enumerate(self.records()):
+            try:
+                row = Row(row_id, self._text(record), self._label(record, classes))
+            except ValueError as error:
+                raise self.table.error(number, error) from None
+            yield row
+
+    def corpus(self) -> Corpus:
+        """The rows that have a label. In multi-label data, an empty set of labels is one."""
+        rows = [(text, label) for _, text, label in self.rows() if label is not None]
+        return Corpus([text for text, _ in rows], [label for _, label in rows])
+
+    @cached_property
+    def profile(self) -> Profile:
+        counts: Counter[Label | None] = Counter()
+        digest = hashlib.sha256()
+        for _, text, label in self.rows():
+            counts[label] += 1
+            digest.update(f"{len(text)}:{text}{label!a}".encode())
+        classes: Counter[str] = Counter()
+        for label, count in counts.items():
+            classes.update(dict.fromkeys(label_names(label), count))
+        by_name = dict(sorted(classes.items()))
+        return Profile(counts.total(), by_name, self.layout.multi_label, digest.hexdigest())
+
+    def _text(self, record: Record) -> str:
+        column, width = self.layout.text, self.layout.width
+        if isinstance(record, dict):
+            if column not in record:
+                raise ValueError(f"there is no {column!r} field.")
+        elif len(record) > width and any(cell_text(extra).strip() for extra in record[width:]):
+            raise ValueError(
+                f"there are {len(record)} cells, where the first row has {width}. Put a text "
+                "that holds the delimiter in quotes."
+            )
+        text = cell(record, column)
+        if not isinstance(text, str):
+            if isinstance(text, list | tuple | dict | bytes):
+                raise ValueError(f"the text is a {type(text).__name__}, not a string.")
+            text = cell_text(text)
+        if len(text) > MAX_TEXT_LENGTH:
+            raise ValueError(
+                f"the text has {len(text):,} characters, past the limit of {MAX_TEXT_LENGTH:,}."
+            )
+        if has_surrogate(text):
+            raise ValueError(f"the text {_HALF_CHARACTER}")
+        return text
+
+    def _label(self, record: Record, classes: set[str]) -> Label | None:
+        label = self.layout.read_label(record) if self.layout.read_label else None
+        if label is None and self._labelled:
+            raise ValueError("the label is missing.")
+        if label not in classes and not classes.issuperset(names := label_names(label)):
+            if any(map(has_surrogate, names)):
+                raise ValueError(f"the label {_HALF_CHARACTER}")
+            classes.update(names)
+            if len(classes) > MAX_CLASSES:
+                raise ValueError(
+                    f"this label takes the count of classes past the limit of {MAX_CLASSES:,}. "
+                    "If the wrong column was read, give --label-column."
+                )
+        return label
+
+
+def open_dataset(source: Source, *, labelled: bool = True) -> Dataset:
+    """Find the format and the columns. Rows are checked as they are read.
+
+    With `labelled=False`, the labels, or some of them, may be missing.
+    """
+    if isinstance(source, str | os.PathLike):
+        source = DataFile(source)
+    if not isinstance(source, DataFile):
+        return _in_memory(list(source), labelled)
+    path = Path(source.path)
+    table = _open_table(path, source.sheet)
+    return Dataset(table, find_layout(table, source, labelled), path, labelled)
+
+
+def _open_table(path: Path, sheet: str | None) -> Table:
+    if not path.exists():
+        raise ZhadvError(f"{path} does not exist.")
+    if not path.is_file():
+        raise ZhadvError(f"{path} is not a file. Data is read more than once, so save it as one.")
+    match path.suffix.lower():
+        case ".xlsx" | ".xlsm" | ".xls" | ".ods":
+            return open_sheet(path, sheet)
+        case ".jsonl" | ".ndjson":
+            return JsonLinesTable(path)
+        case ".json":
+            return open_json(path)
+        case _:
+            return DelimitedTable(path)
+
+
+def _in_memory(items: list, labelled: bool) -> Dataset:
+    table = ItemTable("the given data", items)
+    if not table.sample:
+        raise ZhadvError("The given data has no rows.")
+    if isinstance(table.sample[0], dict):
+        return Dataset(table, find_layout(table, DataFile(""), labelled), None, labelled)
+    multi_label = any(isinstance(cell(row, 1), list | tuple) for _, row in table.records())
+    read_label = labels.label_list(1) if multi_label else labels.one_label(1)
+    return Dataset(table, Layout(0, read_label, multi_label, width=2), None, labelled)

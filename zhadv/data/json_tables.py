@@ -1,0 +1,88 @@
+"""JSON Lines, JSON, and Python values: items that are objects, pairs or bare texts."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from zhadv.core.errors import ZhadvError
+from zhadv.data.cells import cell_text
+from zhadv.data.table import Record, Table
+from zhadv.data.text_file import TextFile
+
+_NO_LIMIT = -1
+
+
+class ItemTable(Table):
+    unit = "item"
+    usually_headerless = True
+
+    def __init__(self, name: str, items: Sequence[Any] = ()) -> None:
+        self.name = name
+        self._items = items
+
+    def _numbered_items(self) -> Iterable[tuple[int, Any]]:
+        return enumerate(self._items, 1)
+
+    def records(self) -> Iterator[tuple[int, Record]]:
+        shape = None
+        for number, item in self._numbered_items():
+            record: Record
+            if isinstance(item, dict):
+                if not any(cell_text(value).strip() for value in item.values()):
+                    continue
+                record = item
+            elif isinstance(item, list | tuple):
+                record = list(item)
+            elif isinstance(item, str):
+                record = [item]
+            else:
+                raise self.error(number, "expected an object, a text, or a text and its label.")
+            shape = shape or type(record)
+            if type(record) is not shape:
+                raise self.error(number, "objects are mixed with other kinds of item.")
+            yield number, record
+
+
+class JsonLinesTable(ItemTable):
+    unit = "line"
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(str(path))
+        self._file = TextFile(path)
+
+    def _numbered_items(self) -> Iterator[tuple[int, Any]]:
+        for number, line in enumerate(self._file.lines(), 1):
+            if not line.isspace():
+                yield number, _parse(line.rstrip("\r\n"), self.name, number)
+
+
+def open_json(path: Path) -> ItemTable:
+    """A list of items, an object that holds one such list, or JSON Lines named `.json`."""
+    file = TextFile(path)
+    head = [line.strip() for line in islice(filter(str.strip, file.lines(_NO_LIMIT)), 2)]
+    if not head or (len(head) == 2 and head[0].startswith("{") and head[0].endswith("}")):
+        return JsonLinesTable(path)
+    document = _parse("".join(file.lines(_NO_LIMIT)), str(path), 1)
+    if isinstance(document, dict):
+        lists = [
+            value
+            for value in document.values()
+            if isinstance(value, list) and value and isinstance(value[0], dict)
+        ]
+        if len(lists) > 1:
+            raise ZhadvError(f"{path} holds several lists of rows. Put each in a file of its own.")
+        document = lists[0] if lists else [document]
+    if not isinstance(document, list):
+        raise ZhadvError(f"{path} holds no list of rows.")
+    return ItemTable(str(path), document)
+
+
+def _parse(text: str, name: str, first_line: int) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        line = first_line + getattr(error, "lineno", 1) - 1
+        cause = getattr(error, "msg", "nested too deeply, or a number is too long")
+        raise ZhadvError(f"{name}, line {line}: not valid JSON ({cause}).") from error

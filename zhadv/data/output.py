@@ -1,0 +1,185 @@
+"""Writes rows in the format that the file's suffix names. A file appears only when it is whole."""
+
+import csv
+import json
+import re
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import IO, Any
+
+from zhadv.core.errors import ZhadvError
+from zhadv.core.files import PathLike, refuse_to_overwrite, replacing
+from zhadv.data.cells import cell_text, guard
+from zhadv.data.dataset import Dataset
+from zhadv.data.delimited import DelimitedTable
+from zhadv.data.json_tables import ItemTable
+from zhadv.data.table import Record, cell
+
+MAX_SHEET_ROWS = 1_048_576
+MAX_SHEET_CELL_LENGTH = 32_767
+_TABULAR = (".csv", ".tsv", ".xlsx")
+_JSON = (".json", ".jsonl", ".ndjson")
+# What XML cannot carry, and what would read back as the workbook format's escape for it.
+_NEEDS_SHEET_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f]|_(?=x[0-9A-Fa-f]{4}_)")
+
+
+def write_records(path: PathLike | None, records: Iterable[Mapping[str, Any]]) -> None:
+    """CSV, TSV, xlsx or JSON by suffix, or else JSON Lines. No path means standard output.
+
+    A table's columns are the first record's keys.
+    """
+    if path is None:
+        _write_json_lines(sys.stdout, records)
+    elif Path(path).suffix.lower() in _TABULAR:
+        _write_table(Path(path), _under_header(records))
+    else:
+        _write_json(Path(path), records)
+
+
+def write_variants(dataset: Dataset, path: PathLike | None, rows: Iterable[Sequence[str]]) -> None:
+    """Write each of `rows`' texts as a copy of the dataset's row in the same place.
+
+    The format is the one that the suffix names; with any other suffix, it is the input's.
+    """
+    table, layout = dataset.table, dataset.layout
+    records = _with_texts(dataset, rows)
+    if path is None:
+        return write_records(None, _as_objects(dataset, records))
+    path = Path(path)
+    refuse_to_overwrite(path, [dataset.path])
+    suffix = path.suffix.lower()
+    if suffix in _JSON or (isinstance(table, ItemTable) and suffix not in (*_TABULAR, ".txt")):
+        return _write_json(path, _as_objects(dataset, records))
+    lines: Iterable[Iterable[Any]]
+    if isinstance(layout.text, str):
+        keys = list(dict.fromkeys(key for _, record in dataset.records() for key in record))
+        lines = chain([keys], ([cell(record, key) for key in keys] for record in records))
+    else:
+        lines = chain([layout.header] if layout.header else [], records)
+    if not isinstance(table, DelimitedTable):
+        return _write_table(path, lines)
+    if not table.quoted and suffix not in _TABULAR:
+        return _write_plain(path, lines, table.delimiter)
+    same_format = suffix not in _TABULAR or (suffix == ".csv" and table.delimiter == ";")
+    return _write_table(path, lines, table.delimiter if same_format else None)
+
+
+def _with_texts(dataset: Dataset, rows: Iterable[Sequence[str]]) -> Iterator[Record]:
+    # `rows` comes first: it may stop early, as under --limit.
+    for texts, (_, record) in zip(rows, dataset.records(), strict=False):
+        for text in texts:
+            if isinstance(record, dict):
+                yield record | {str(dataset.layout.text): text}
+            else:
+                at = int(dataset.layout.text)
+                yield [*record[:at], *[""] * (at - len(record)), text, *record[at + 1 :]]
+
+
+def _as_objects(dataset: Dataset, records: Iterable[Record]) -> Iterator[Mapping[str, Any]]:
+    layout = dataset.layout
+    if layout.header:
+        keys = [cell_text(name).strip() for name in layout.header]
+    else:
+        other = "label" if layout.width == 2 else ""
+        keys = ["text" if at == layout.text else other for at in range(layout.width)]
+    keys = [
+        key if key and key not in keys[:at] else f"column{at + 1}" for at, key in enumerate(keys)
+    ]
+    for record in records:
+        yield record if isinstance(record, dict) else dict(zip(keys, record, strict=False))
+
+
+def _under_header(records: Iterable[Mapping[str, Any]]) -> Iterator[list[Any]]:
+    header: list[str] = []
+    for record in records:
+        if not header:
+            header = list(record)
+            yield header
+        if extra := record.keys() - header:
+            raise ValueError(f"The first record has no column for {sorted(extra)}.")
+        yield [record.get(key) for key in header]
+
+
+def _to_json(record: Mapping[str, Any]) -> str:
+    return json.dumps(record, ensure_ascii=False, default=str)  # a sheet's dates become text
+
+
+def _write_json_lines(file: IO[str], records: Iterable[Mapping[str, Any]]) -> None:
+    for record in records:
+        file.write(_to_json(record) + "\n")
+
+
+def _create(path: Path, encoding: str = "utf-8") -> IO[str]:
+    # A lone surrogate in a column that is only carried along is written as JSON escapes it.
+    return path.open("w", encoding=encoding, errors="backslashreplace", newline="")
+
+
+def _write_json(path: Path, records: Iterable[Mapping[str, Any]]) -> None:
+    with replacing(path) as draft, _create(draft) as file:
+        if path.suffix.lower() != ".json":
+            _write_json_lines(file, records)
+            return
+        file.write("[")
+        for at, record in enumerate(records):
+            file.write((",\n" if at else "\n") + _to_json(record))
+        file.write("\n]\n")
+
+
+def _write_table(path: Path, rows: Iterable[Iterable[Any]], delimiter: str | None = None) -> None:
+    suffix = path.suffix.lower()
+    if suffix == ".xlsx":
+        _write_sheet(path, rows)
+        return
+    for_spreadsheets = suffix in _TABULAR
+    to_text = (lambda value: guard(cell_text(value))) if for_spreadsheets else cell_text
+    # Without a byte-order mark, Excel reads UTF-8 as the local code page.
+    encoding = "utf-8-sig" if for_spreadsheets else "utf-8"
+    with replacing(path) as draft, _create(draft, encoding) as file:
+        writer = csv.writer(file, delimiter=delimiter or ("," if suffix == ".csv" else "\t"))
+        writer.writerows(map(to_text, row) for row in rows)
+
+
+def _write_plain(path: Path, rows: Iterable[Iterable[Any]], delimiter: str | None) -> None:
+    with replacing(path) as draft, _create(draft) as file:
+        for number, row in enumerate(rows, 1):
+            cells = list(row)
+            if any(mark in text for text in cells for mark in ("\r", "\n", delimiter or "\n")):
+                raise ZhadvError(
+                    f"{path}, line {number}: plain text cannot hold a tab or a line break inside "
+                    "a cell. Write .csv or .jsonl instead."
+                )
+            file.write("\t".join(cells) + "\n")
+
+
+def _write_sheet(path: Path, rows: Iterable[Iterable[Any]]) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet()
+
+    def too_big(number: int, limit: str) -> ZhadvError:
+        return ZhadvError(f"{path}, row {number}: {limit}. Write .csv or .jsonl instead.")
+
+    def to_cell(value: Any, number: int) -> Any:
+        if not isinstance(value, str | list | tuple | dict):
+            return value
+        text = cell_text(value).encode(errors="backslashreplace").decode()
+        text = _NEEDS_SHEET_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
+        if len(text) > MAX_SHEET_CELL_LENGTH:
+            raise too_big(number, f"a cell holds at most {MAX_SHEET_CELL_LENGTH:,} characters")
+        typed = WriteOnlyCell(sheet, text)
+        typed.data_type = "s"  # or openpyxl stores "=1+1" as a formula, and "#N/A" as an error
+        return typed
+
+    try:
+        for number, row in enumerate(rows, 1):
+            if number > MAX_SHEET_ROWS:
+                raise too_big(number, f"a sheet holds at most {MAX_SHEET_ROWS:,} rows")
+            sheet.append([to_cell(value, number) for value in row])
+    finally:
+        sheet.close()
+    with replacing(path) as draft:
+        book.save(draft)

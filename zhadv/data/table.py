@@ -1,0 +1,45 @@
+"""What every input format is read as: numbered records, before any column is chosen."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import closing
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from zhadv.core.errors import ZhadvError
+
+# A row's cells, or a JSON object.
+Record = list[Any] | dict[str, Any]
+# A position in a row, or a key of an object.
+Column = int | str
+
+SAMPLE_ROWS = 1_000
+
+
+def cell(record: Record, column: Column) -> Any:
+    try:
+        return record[column]  # type: ignore[index]
+    except LookupError:
+        return None
+
+
+class Table(ABC):
+    #: How messages name the source, and what they call one of its numbered records.
+    name: str
+    unit = "row"
+    #: Whether the first record is data unless it shows itself to be a header.
+    usually_headerless = False
+
+    @abstractmethod
+    def records(self) -> Iterator[tuple[int, Record]]:
+        """The records that are not blank, each with the number that the user can find it by."""
+
+    @cached_property
+    def sample(self) -> list[Record]:
+        """The first records, which the columns are told from."""
+        with closing(self.records()) as records:  # type: ignore[type-var]
+            return [record for _, record in islice(records, SAMPLE_ROWS)]
+
+    def error(self, number: int, cause: object) -> ZhadvError:
+        return ZhadvError(f"{self.name}, {self.unit} {number}: {cause}")
