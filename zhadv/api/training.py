@@ -1,0 +1,66 @@
+"""Trains a classifier on a dataset and saves it."""
+
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+
+from zhadv.core.errors import ZhadvError
+from zhadv.core.files import PathLike
+from zhadv.core.rows import Corpus
+from zhadv.core.source import Source
+from zhadv.core.train_settings import TrainSettings
+from zhadv.data.dataset import open_dataset
+from zhadv.models.classifier import Classifier
+from zhadv.models.manifest import check_destination
+from zhadv.models.quality import Quality, measure_quality
+from zhadv.models.sampling import hold_out
+from zhadv.models.training import check_learnable, train_classifier
+
+logger = logging.getLogger("zhadv")
+
+
+@dataclass(frozen=True)
+class Trained:
+    classifier: Classifier
+    #: The rows that were offered for training, before any sampler.
+    training_rows: int
+    #: The rows that `quality` is of: "dev", "held-out" or, if there are neither, "training".
+    measured_on: str
+    quality: Quality
+
+
+def train(
+    data: Source,
+    out: PathLike,
+    settings: TrainSettings | None = None,
+    dev: Source | None = None,
+    *,
+    device: str = "auto",
+) -> Trained:
+    """Train on `data`, and save the model in the folder `out`, which may hold an older one."""
+    settings = settings or TrainSettings()
+    check_destination(Path(out))
+    corpus, dev_corpus = read_training_rows(data, dev, settings)
+    model = train_classifier(corpus, settings, dev_corpus, device=device)
+    model.save(out)
+    logger.info("Saved the model in %s.", out)
+    measured_on = "training" if not dev_corpus else "held-out" if dev is None else "dev"
+    return Trained(model, len(corpus), measured_on, measure_quality(model, dev_corpus or corpus))
+
+
+def read_training_rows(
+    data: Source, dev: Source | None, settings: TrainSettings
+) -> tuple[Corpus, Corpus | None]:
+    """The training rows and the dev rows, which without `dev` are held out of `data`."""
+    corpus = _labelled_rows(data)
+    dev_corpus = None if dev is None else _labelled_rows(dev)
+    check_learnable(corpus, dev_corpus)
+    return (corpus, dev_corpus) if dev_corpus else hold_out(corpus, settings)
+
+
+def _labelled_rows(source: Source) -> Corpus:
+    dataset = open_dataset(source)
+    corpus = dataset.corpus()
+    if not corpus:
+        raise ZhadvError(f"{dataset.name} has no labelled rows.")
+    return corpus
