@@ -13,6 +13,8 @@ from zhadv.core.victim import Output
 
 # Two letters at least, so that a Windows drive is not a kind.
 _KIND = re.compile(r"([A-Za-z][\w-]+):(.*)", re.DOTALL)
+# The second form is a password with a bare slash, which a port and a path must not be taken for.
+_CREDENTIALS = re.compile(r"(?<=://)([^/]*|[^/:\[]*:(?!\d+/)[^@]*)(?=@)")
 _FROM_ENVIRONMENT = re.compile(r"((Bearer|Basic|Token) )?\$\{\w+\}")
 
 # The fields that decide what a victim answers. The rest decide how it is reached.
@@ -144,7 +146,7 @@ class VictimSpec:
 
 def public_address(address: str) -> str:
     """`address` with a `${NAME}` in place of its user, its password and each query value."""
-    address = re.sub(r"(?<=://)[^/]*(?=@)", lambda m: _hidden("credentials", m[0]), address)
+    address = _CREDENTIALS.sub(lambda match: _hidden("credentials", match[0]), address)
     base, mark, query = address.partition("?")
     if not mark:
         return address

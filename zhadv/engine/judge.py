@@ -42,10 +42,11 @@ class Judge:
         self.texts = 0
         self._calls = 0
         self._matcher = LabelMatcher(spec, victim.labels, classes, other_classes)
-        self._output = spec.output or victim.output
+        self._output = victim.output or spec.output
+        self._hides_scores = spec.output == "labels"
         thresholds = {**getattr(victim, "thresholds", {}), **spec.thresholds}
         self._thresholds = {
-            name if name in classes else self._matcher.rename(name): threshold
+            name if name in classes else self._matcher.of_bare(name): threshold
             for name, threshold in thresholds.items()
         }
         # Unlabelled data does not say what the task is, so the victim does.
@@ -90,7 +91,10 @@ class Judge:
         replies = []
         for start in range(0, len(texts), self.batch_size):
             replies += self._call(texts[start : start + self.batch_size])
-        return self._read(replies)
+        verdicts = self._read(replies)
+        if self._hides_scores:
+            return [Answer(v.label, None) if isinstance(v, Answer) else v for v in verdicts]
+        return verdicts
 
     def _call(self, texts: list[str]) -> list[Any]:
         self._calls += 1

@@ -30,7 +30,7 @@ class LabelMatcher:
         #: The victim's labels in its own order, once they are declared.
         self.columns: tuple[str, ...] | None = None
 
-        theirs = [] if own is None else [str(name) for name in own]
+        theirs = [] if own is None else [str(_whole(name)) for name in own]
         given = [str(name) for name in spec.labels or ()]
         if given and len(given) == len(theirs) and set(given) != set(theirs):
             self._renamed |= {old: self.rename(new) for old, new in zip(theirs, given, strict=True)}
@@ -49,8 +49,7 @@ class LabelMatcher:
 
     def of_bare(self, value: object) -> str:
         """The data's name for a bare label, which may be a class's number."""
-        if isinstance(value, float) and value.is_integer():
-            value = int(value)
+        value = _whole(value)
         if isinstance(value, str) and value.strip():
             return self.rename(value.strip())
         if not isinstance(value, int):
@@ -111,6 +110,11 @@ class LabelMatcher:
             + "Pair them with --label-map VICTIM_LABEL=DATA_LABEL, or name all of the victim's "
             "classes, in its order, with --labels."
         )
+
+
+def _whole(label: object) -> object:
+    """The label 1.0 is the label 1."""
+    return int(label) if isinstance(label, float) and label.is_integer() else label
 
 
 def _listed(names: Iterable[str]) -> str:

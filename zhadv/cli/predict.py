@@ -1,0 +1,42 @@
+"""`zhadv predict`."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from zhadv.cli.data_options import columns
+from zhadv.cli.victim_options import one_victim, victims
+from zhadv.core.source import DataFile
+from zhadv.core.victim_spec import VictimSpec
+
+
+@click.command("predict")
+@click.argument("data", type=Path)
+@click.option(
+    "--out",
+    type=Path,
+    metavar="FILE",
+    help="JSON Lines, or CSV, TSV, xlsx or JSON by suffix.  [default: standard output]",
+)
+@click.option("--train", type=Path, metavar="FILE", help="Clean texts that --defence learns from.")
+@columns
+@victims
+def command(
+    data: Path,
+    out: Path | None,
+    train: Path | None,
+    columns: Callable[[Path], DataFile],
+    victims: list[VictimSpec],
+) -> None:
+    """Write a victim's answer for each row.
+
+    DATA needs no labels. The exit code is 1 if any row got an error for an answer.
+    """
+    from zhadv.api.prediction import write_predictions
+
+    corpus = columns(train) if train else None
+    counts = write_predictions(columns(data), one_victim(victims), out, train=corpus)
+    if counts.errors:
+        click.echo(f"{counts.errors} of {counts.rows} rows errored.", err=True)
+        click.get_current_context().exit(1)

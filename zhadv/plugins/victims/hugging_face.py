@@ -1,0 +1,26 @@
+"""A Hugging Face sequence classifier, from a folder or the hub."""
+
+from zhadv.core.victim import Victim
+from zhadv.core.victim_spec import VictimSpec
+from zhadv.models.pretrained import load_pretrained
+from zhadv.models.transformer_victim import TransformerVictim
+
+# Texts are sorted by length within a call, so the more there are, the less is padding.
+TEXTS_PER_CALL = 1024
+
+
+class HuggingFaceVictim(TransformerVictim):
+    @property
+    def batches_at_once(self) -> int:
+        return max(1, TEXTS_PER_CALL // self.batch_size)
+
+
+def open_hugging_face(argument: str, spec: VictimSpec) -> Victim:
+    tokenizer, network = load_pretrained(
+        "AutoModelForSequenceClassification", argument, spec.device, complete=True
+    )
+    # Many multi-label models leave `problem_type` unset, so the user can say it for them.
+    multi_label = True if spec.output == "sigmoids" else None
+    return HuggingFaceVictim(
+        tokenizer, network, multi_label=multi_label, max_length=spec.max_length
+    )

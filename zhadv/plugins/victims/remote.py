@@ -1,0 +1,57 @@
+"""What network victims share: batches sent side by side, and errors kept to their texts."""
+
+from abc import abstractmethod
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from zhadv.core.errors import VictimError
+from zhadv.core.victim import Victim
+from zhadv.core.victim_spec import VictimSpec
+from zhadv.plugins.victims.endpoint import THREAD_NAME, Endpoint, RefusedError
+
+# Several rounds of requests a call, so that one slow reply leaves few threads idle.
+ROUNDS_PER_CALL = 4
+
+
+class RemoteVictim(Victim):
+    """`batch_size` is the number of texts in one request."""
+
+    def __init__(self, endpoint: Endpoint, spec: VictimSpec, *, one_text: bool) -> None:
+        self.endpoint = endpoint
+        self.one_text = one_text
+        self.batch_size = 1 if one_text else 32
+        self.batches_at_once = spec.concurrency * ROUNDS_PER_CALL
+        self._max_length = spec.max_length
+        self._pool = ThreadPoolExecutor(spec.concurrency, THREAD_NAME)
+
+    @abstractmethod
+    def request(self, texts: list[str]) -> list[Any]:
+        """The answers from one request. Raises `VictimError`."""
+
+    @property
+    def requests(self) -> int:
+        return self.endpoint.requests
+
+    def predict(self, texts: list[str]) -> list[Any]:
+        if self._max_length:
+            self.truncated += sum(len(text) > self._max_length for text in texts)
+            texts = [text[: self._max_length] for text in texts]
+        size = 1 if self.one_text else self.batch_size
+        batches = [texts[start : start + size] for start in range(0, len(texts), size)]
+        return [answer for answers in self._pool.map(self._answers, batches) for answer in answers]
+
+    def close(self) -> None:
+        self._pool.shutdown(wait=False, cancel_futures=True)
+        self.endpoint.close()
+
+    def _answers(self, texts: list[str]) -> list[Any]:
+        try:
+            answers = self.request(texts)
+        except VictimError as error:
+            if isinstance(error, RefusedError) and (middle := len(texts) // 2):
+                return self._answers(texts[:middle]) + self._answers(texts[middle:])
+            return [error] * len(texts)
+        if len(answers) != len(texts):
+            fault = f"{self.endpoint.name} gave {len(answers)} answers for {len(texts)} texts."
+            return [VictimError(fault)] * len(texts)
+        return answers
