@@ -1,0 +1,38 @@
+"""Characters as they are drawn."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from noto_cjk_sans_otc import FONT_PATH
+from PIL import Image, ImageDraw, ImageFont
+
+SIZE = 32
+SIMPLIFIED_CHINESE = 2
+_UNASSIGNED = "\u0378"
+
+
+class Glyphs:
+    def __init__(self) -> None:
+        self._font = ImageFont.truetype(
+            str(FONT_PATH), SIZE, index=SIMPLIFIED_CHINESE, layout_engine=ImageFont.Layout.BASIC
+        )
+        self._missing = self.bitmap(_UNASSIGNED)
+
+    def bitmap(self, char: str) -> np.ndarray:
+        """SIZE × SIZE bytes, 255 where there is ink."""
+        image = Image.new("L", (SIZE, SIZE))
+        ImageDraw.Draw(image).text((SIZE / 2, SIZE / 2), char, 255, self._font, anchor="mm")
+        return np.asarray(image)
+
+    def has(self, char: str) -> bool:
+        return not np.array_equal(self.bitmap(char), self._missing)
+
+    def vectors(self, chars: Sequence[str]) -> np.ndarray:
+        """A unit vector for each character; a dot product near 1 means that two look alike."""
+        # One matrix blurs and halves an axis, so that a stroke a pixel away still counts.
+        distances = np.arange(0.5, SIZE, 2)[:, None] - np.arange(SIZE)
+        soften = np.exp(-(distances**2) / 2.6).astype(np.float32)
+        bitmaps = np.stack([self.bitmap(char) for char in chars])
+        vectors = (soften @ bitmaps @ soften.T).reshape(len(chars), -1)
+        vectors -= vectors.mean(axis=0)
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)

@@ -1,0 +1,109 @@
+"""The tables that disguise one Han character."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from zhadv.builders import sources
+from zhadv.builders.build import Build, Entry
+from zhadv.builders.characters import convert
+from zhadv.builders.closeness import Part, Sound
+from zhadv.builders.lexicon import COMMON, EVERYDAY, HAN
+from zhadv.builders.relatives import LOOK_ALIKE, Relative
+
+# Closeness weighs sound, parts, look and frequency together, so each table draws on them all.
+_RELATIVES = (
+    sources.PYPINYIN,
+    sources.DECOMPOSITION,
+    sources.NOTO,
+    sources.JIEBA,
+    sources.CEDICT,
+    sources.OPENCC,
+)
+
+
+def _closest(build: Build, limit: int, wanted: Callable[[Relative], bool]) -> Iterator[Entry]:
+    simplified = build.characters.simplified
+    for char, relatives in build.relatives.items():
+        others = (r for r in filter(wanted, relatives) if simplified.get(r.char) != char)
+        # Rare characters are seldom attacked, and their candidates would be half of the file.
+        for relative in islice(others, limit if char in EVERYDAY else limit // 2):
+            yield char, relative.char, relative.closeness
+
+
+def homophones(build: Build) -> None:
+    found = _closest(build, 24, lambda r: r.sound >= Sound.SAME_SYLLABLE and r.char in COMMON)
+    build.write("homophone", found, *_RELATIVES)
+
+
+def radicals(build: Build) -> None:
+    found = _closest(build, 8, lambda r: r.part != Part.UNRELATED and r.char in COMMON)
+    build.write("radical", found, *_RELATIVES)
+
+
+def look_alikes(build: Build) -> None:
+    found = _closest(build, 5, lambda r: r.look >= LOOK_ALIKE and r.char in COMMON)
+    build.write("shape", found, *_RELATIVES)
+
+
+def martian(build: Build) -> None:
+    def is_martian(relative: Relative) -> bool:
+        keeps_form = relative.part != Part.UNRELATED or relative.look >= 0.5
+        return keeps_form and relative.char not in EVERYDAY
+
+    build.write("martian", _closest(build, 12, is_martian), *_RELATIVES)
+    # Japan simplified some characters in its own way (収, 穏), and readers know them at sight.
+    traditional = convert("s2t", sorted(COMMON))
+    japanese = convert("t2jp", traditional.values())
+    forms = ((char, japanese[old], old) for char, old in traditional.items())
+    found = ((char, new, 0.78) for char, new, old in forms if new != old and new in HAN)
+    build.write("martian", found, sources.OPENCC)
+
+
+def dialect(build: Build) -> None:
+    near = (Sound.NEAR, Sound.NEAR_SAME_TONE)
+    found = _closest(build, 6, lambda r: r.sound in near and r.char in EVERYDAY)
+    build.write("dialect", found, *_RELATIVES)
+    build.write("dialect", _cantonese(build), sources.JYUTPING)
+    ours = map(str.split, sources.own_table("dialect"))
+    found = ((char, variant, 0.66) for char, variants in ours for variant in variants)
+    build.write("dialect", found, sources.OWN)
+
+
+def _cantonese(build: Build) -> Iterator[Entry]:
+    """Homophones in Cantonese alone, which only its speakers read with ease."""
+    import ToJyutping
+
+    characters = build.characters
+    groups = defaultdict(list)
+    for char in sorted(EVERYDAY, key=lambda char: (-characters.familiarity[char], char)):
+        [(_, jyutping)] = ToJyutping.get_jyutping_list(char)
+        if jyutping and len(characters.readings[char]) == 1:
+            groups[jyutping].append(char)
+    for group in groups.values():
+        for char in group:
+            others = (c for c in group if characters.readings[c] != characters.readings[char])
+            yield from ((char, other, 0.3) for other in islice(others, 2))
+
+
+def traditional(build: Build) -> None:
+    usual = convert("s2t", HAN)
+    # 發 and 髮 both simplify to 发; the less usual one is often the wrong one.
+    found = (
+        (base, char, 0.96 if usual[base] == char else 0.76)
+        for char, base in build.characters.simplified.items()
+        if base in COMMON
+    )
+    build.write("traditional", found, sources.OPENCC)
+
+
+def splits(build: Build) -> None:
+    def entries() -> Iterator[Entry]:
+        typable = set(HAN)
+        for char, (layout, left, right) in build.characters.parts.items():
+            if layout == "a" and char in COMMON and typable.issuperset((left, right)):
+                # 亻尔 can only be 你, but 其月 must first be ruled out as two words.
+                closeness = 0.66 if left in EVERYDAY else 0.76
+                yield char, left + right, closeness - 0.08 * (right not in COMMON)
+
+    build.write("split", entries(), sources.DECOMPOSITION)

@@ -1,0 +1,24 @@
+"""Words with their frequency and part of speech."""
+
+from collections.abc import Container
+
+from zhadv.builders.sources import package_file
+from zhadv.dictionaries.dictionary import WordInfo
+
+HAN = "".join(map(chr, range(0x4E00, 0x9FA6)))
+#: GB2312's 6,763 characters. The first level, 3,755 of them, is what every reader knows.
+COMMON = frozenset(HAN.encode("gb2312", "ignore").decode("gb2312"))
+EVERYDAY = frozenset(char for char in COMMON if char.encode("gb2312")[0] < 0xD8)
+
+
+def read_lexicon(attested: Container[str]) -> dict[str, WordInfo]:
+    """jieba's lexicon, less the debris of UTF-8 read as GBK (紝, 銆, 鐨) that it counts as words.
+
+    A word with a character outside GB2312 stays only if it is `attested` and not a lone character.
+    """
+    lines = package_file("jieba", "dict.txt").read_text(encoding="utf-8").splitlines()
+    return {
+        word: WordInfo(int(frequency), pos)
+        for word, frequency, pos in map(str.split, lines)
+        if COMMON.issuperset(word) or (len(word) > 1 and word in attested)
+    }

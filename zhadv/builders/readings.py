@@ -1,0 +1,68 @@
+"""How characters and words are read."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from functools import cache
+
+from pypinyin.constants import PHRASES_DICT, PINYIN_DICT
+from pypinyin.contrib.tone_convert import to_tone3
+
+from zhadv.builders.cedict import CedictEntry
+from zhadv.builders.sources import own_table
+from zhadv.dictionaries.dictionary import WordInfo
+from zhadv.dictionaries.sounds import toneless
+
+
+@cache
+def _numbered(marked: str) -> str:
+    return to_tone3(marked, neutral_tone_with_five=True)
+
+
+def word_readings(
+    lexicon: Mapping[str, WordInfo], cedict: Iterable[CedictEntry]
+) -> dict[str, list[str]]:
+    """Where the sources disagree, our table wins over pypinyin, and pypinyin over CC-CEDICT."""
+    found: dict[str, list[str]] = {}
+    for word, pinyin, _ in cedict:
+        if len(word) > 1 and word in lexicon:
+            found.setdefault(word, pinyin.lower().replace("u:", "v").replace(" r5", " er5").split())
+    for word, choices in PHRASES_DICT.items():
+        found[word] = [_numbered(choice[0]) for choice in choices]
+    for word, *readings in map(str.split, own_table("readings")):
+        found[word] = readings
+    return {word: readings for word, readings in found.items() if len(word) == len(readings)}
+
+
+def character_readings(
+    words: Mapping[str, list[str]], lexicon: Mapping[str, WordInfo]
+) -> dict[str, dict[str, float]]:
+    """Each character's usual reading, then those that words attest, with their share of its use."""
+    uses: dict[str, Counter[str]] = defaultdict(Counter)
+    for word, readings in words.items():
+        frequency = lexicon[word].frequency if word in lexicon else 1
+        for char, reading in zip(word, readings, strict=True):
+            uses[char][reading] += frequency
+    found = {}
+    for code, listed in PINYIN_DICT.items():
+        if code > 0xFFFF:
+            continue
+        usual, *others = map(_numbered, listed.split(","))
+        counts = uses.get(chr(code), Counter())
+        shares = {other: counts[other] / counts.total() for other in others if counts[other]}
+        found[chr(code)] = {usual: 1.0} | {r: s for r, s in shares.items() if r != usual}
+    return found
+
+
+def unusual_phrases(
+    words: Mapping[str, list[str]], characters: Mapping[str, Mapping[str, float]]
+) -> dict[str, str]:
+    """The words whose syllables cannot be told from their characters alone."""
+    usual = {char: toneless(next(iter(readings))) for char, readings in characters.items()}
+    spelt = {word: [toneless(reading) for reading in readings] for word, readings in words.items()}
+    unusual = {word for word, syllables in spelt.items() if syllables != [*map(usual.get, word)]}
+    # 人行道 is read as usual, and must say so, or it would be read through the 人行 inside it.
+    return {
+        word: " ".join(syllables)
+        for word, syllables in spelt.items()
+        if word in unusual or any(word[i : i + 2] in unusual for i in range(len(word) - 1))
+    }

@@ -1,0 +1,116 @@
+"""Finds the characters that sound or look like each common one. The Han tables select from them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from zhadv.builders.characters import Characters
+from zhadv.builders.closeness import Part, Sound, closeness
+from zhadv.builders.glyphs import Glyphs
+from zhadv.builders.lexicon import COMMON, HAN
+from zhadv.dictionaries.sounds import blurred, toneless
+
+LOOK_ALIKE = 0.7
+MIN_CLOSENESS = 0.25
+ROWS_AT_ONCE = 512
+
+
+class Relative(NamedTuple):
+    char: str
+    closeness: float
+    sound: Sound
+    part: Part
+    look: float
+
+
+def find_relatives(characters: Characters, glyphs: Glyphs) -> dict[str, list[Relative]]:
+    sounds, parts = _SoundIndex(characters), _PartIndex(characters)
+    familiarity = np.array([characters.familiarity[char] for char in HAN])
+    relatives = {}
+    for char, looks in _looks(glyphs):
+        sound, in_use = sounds.against(char)
+        part = parts.against(char)
+        related = (sound | part).astype(bool) | (looks >= LOOK_ALIKE)
+        related[_place(char)] = False
+        at = np.flatnonzero(related)
+        close = closeness(sound[at], in_use[at], part[at], looks[at], familiarity[at])
+        at, close = at[close >= MIN_CLOSENESS], close[close >= MIN_CLOSENESS]
+        columns = (column.tolist() for column in (close, sound[at], part[at], looks[at]))
+        found = map(Relative, map(HAN.__getitem__, at.tolist()), *columns)
+        relatives[char] = sorted(found, key=attrgetter("closeness"), reverse=True)
+    return relatives
+
+
+def _place(char: str) -> int:
+    return ord(char) - ord(HAN[0])
+
+
+def _looks(glyphs: Glyphs) -> Iterator[tuple[str, np.ndarray]]:
+    """Each common character, and how much every character looks like it."""
+    vectors = glyphs.vectors(HAN)
+    common = sorted(COMMON)
+    for start in range(0, len(common), ROWS_AT_ONCE):
+        chars = common[start : start + ROWS_AT_ONCE]
+        yield from zip(chars, vectors[[*map(_place, chars)]] @ vectors.T, strict=True)
+
+
+class _SoundIndex:
+    def __init__(self, characters: Characters) -> None:
+        self._readings = characters.readings
+        shares: dict[tuple[Sound, str], dict[int, float]] = defaultdict(dict)
+        for char in HAN:
+            for reading, share in self._readings.get(char, {}).items():
+                for key in self._keys(reading):
+                    shares[key].setdefault(_place(char), share)
+        self._members = {
+            key: (np.array([*found]), np.array([*found.values()])) for key, found in shares.items()
+        }
+
+    @staticmethod
+    def _keys(reading: str) -> list[tuple[Sound, str]]:
+        syllable = toneless(reading)
+        return [
+            (Sound.NEAR, blurred(syllable)),
+            (Sound.NEAR_SAME_TONE, blurred(syllable) + reading[-1]),
+            (Sound.SAME_SYLLABLE, syllable),
+            (Sound.SAME_TONE, reading),
+        ]
+
+    def against(self, char: str) -> tuple[np.ndarray, np.ndarray]:
+        """For every character, its `Sound`, and how usual the two readings that match are."""
+        sound, in_use = np.zeros(len(HAN), np.int8), np.zeros(len(HAN), np.float32)
+        # Later matches overwrite earlier ones: the usual reading and the closest sound come last.
+        for reading, share in reversed(self._readings[char].items()):
+            for key in self._keys(reading):
+                places, shares = self._members[key]
+                sound[places] = key[0]
+                in_use[places] = np.minimum(shares, max(share, 0.1))
+        return sound, in_use
+
+
+class _PartIndex:
+    def __init__(self, characters: Characters) -> None:
+        self._characters = characters
+        self._traditional = defaultdict(list)
+        for char, base in characters.simplified.items():
+            self._traditional[base].append(char)
+        self._built_on: dict[str, list[int]] = defaultdict(list)
+        for char, (_, first, second) in characters.parts.items():
+            for part, other in ((first, second), (second, first)):
+                if part == characters.main_part[char] or characters.is_radical(other):
+                    self._built_on[part].append(_place(char))
+
+    def against(self, char: str) -> np.ndarray:
+        """For every character, its `Part`."""
+        part = np.zeros(len(HAN), np.int8)
+        main = self._characters.main_part.get(char, "")
+        for form in self._traditional[char]:
+            part[self._built_on[form]] = Part.SHARED
+        part[self._built_on[main]] = Part.SHARED
+        if main in COMMON:
+            part[_place(main)] = Part.DROPPED
+        part[self._built_on[char]] = Part.ADDED
+        return part

@@ -1,0 +1,119 @@
+"""What the strategies share: turning a word's disguises into proposals, quickly."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import chain
+from operator import itemgetter
+
+from zhadv.core.edits import Edit, Proposal, apply_edits
+from zhadv.core.text import Document
+from zhadv.plugins.context import Context
+
+#: (start, end, replacement, closeness), with offsets counted from the start of a word.
+Change = tuple[int, int, str, float]
+
+CACHED_WORDS = 1 << 14
+MOST_FOR_A_WORD = 24
+
+# A named tuple's own constructor is Python code, and would double the cost of a proposal.
+_new = tuple.__new__
+
+
+@lru_cache(CACHED_WORDS)
+def clings(char: str) -> bool:
+    """Whether `char` is drawn as one with the character before it, as an accent or a keycap is."""
+    return bool(char) and (unicodedata.category(char)[0] == "M" or char == "\u200d")
+
+
+def is_latin(char: str) -> bool:
+    return char.isascii() and char.isalpha()
+
+
+def narrowed(old: str, new: str, closeness: float, *, keep_start: bool = False) -> Change:
+    """The change from `old` to `new`, less the ends that they share."""
+    start, end, new_end = 0, len(old), len(new)
+    while min(end, new_end) > 1 and old[end - 1] == new[new_end - 1]:
+        end, new_end = end - 1, new_end - 1
+    while not keep_start and start + 1 < min(end, new_end) and old[start] == new[start]:
+        start += 1
+    return start, end, new[start:new_end], closeness
+
+
+def closest_first(changes: Iterable[Change]) -> list[Change]:
+    return sorted(changes, key=itemgetter(3), reverse=True)
+
+
+class WordStrategy:
+    """A strategy whose disguises depend on the word alone, and so are worked out once a word.
+
+    A subclass gives `char_changes`, `word_changes` or both.
+    """
+
+    def __init__(self, context: Context, name: str) -> None:
+        self.name = name
+        self.dictionary = context.dictionary
+        self._banned = self.dictionary.banned
+        self._banned_originals = {original for original, _ in self._banned}
+        self._by_char = lru_cache(CACHED_WORDS)(self._changes_by_char)
+        self._by_word = lru_cache(CACHED_WORDS)(self._changes_by_word)
+
+    def char_changes(self, word: str, index: int) -> Iterable[Change]:
+        """The ways to disguise one character of `word`."""
+        return ()
+
+    def word_changes(self, word: str) -> Iterable[Change]:
+        """The ways to disguise `word` as a whole, used when the unit is the word."""
+        return ()
+
+    def propose(
+        self, document: Document, edits: Sequence[Edit], positions: Sequence[int]
+    ) -> list[list[Proposal]]:
+        text, words, spans = document.text, document.words, document.word_spans
+        word_at = document.word_at if document.unit == "char" else None
+        name = self.name
+        proposals = []
+        for position in positions:
+            index = word_at[position] if word_at else position
+            at, end = spans[index]
+            if clings(text[end : end + 1]):
+                changes: Sequence[Change] = ()
+            elif word_at:
+                changes = self._by_char(words[index])[position - at]
+            else:
+                changes = self._by_word(words[index])
+            proposals.append(
+                [
+                    _new(Proposal, ((_new(Edit, (at + start, at + stop, new, name)),), closeness))
+                    for start, stop, new, closeness in changes
+                ]
+            )
+        return proposals
+
+    def allows(self, text: str, change: Change) -> bool:
+        """False if the user banned the change itself, or what it makes of `text`."""
+        start, end, new, _ = change
+        if (text[start:end], new) in self._banned:
+            return False
+        return text not in self._banned_originals or (
+            (text, apply_edits(text, [Edit(start, end, new, self.name)])) not in self._banned
+        )
+
+    def _kept(self, word: str, changes: Iterable[Change]) -> list[Change]:
+        if self._banned:
+            changes = (change for change in changes if self.allows(word, change))
+        return closest_first(changes)
+
+    def _changes_by_char(self, word: str) -> list[list[Change]]:
+        return [self._kept(word, self.char_changes(word, index)) for index in range(len(word))]
+
+    def _changes_by_word(self, word: str) -> list[Change]:
+        by_char = self._changes_by_char(word)
+        if len(word) > 1:
+            # Each character gets its share of the places, so that none is left without a disguise.
+            share = max(1, MOST_FOR_A_WORD // len(word))
+            by_char = [changes[:share] for changes in by_char[:MOST_FOR_A_WORD]]
+        distinct: dict[tuple[int, int, str], Change] = {}
+        for change in self._kept(word, chain(self.word_changes(word), *by_char)):
+            distinct.setdefault(change[:3], change)
+        return list(distinct.values())

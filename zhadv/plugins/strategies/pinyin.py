@@ -1,0 +1,25 @@
+"""Writes characters as they are read."""
+
+from collections.abc import Iterator
+
+from zhadv.plugins.context import Context
+from zhadv.plugins.strategies.base import Change, WordStrategy
+
+SYLLABLE, WHOLE_WORD, INITIALS, LONE_INITIAL = 0.72, 0.68, 0.35, 0.2
+
+
+class PinyinStrategy(WordStrategy):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context, "pinyin")
+
+    def char_changes(self, word: str, index: int) -> Iterator[Change]:
+        if syllable := self.dictionary.syllables(word)[index]:
+            yield index, index + 1, syllable, SYLLABLE
+            if len(syllable) > 1:
+                yield index, index + 1, syllable[0], LONE_INITIAL
+
+    def word_changes(self, word: str) -> Iterator[Change]:
+        syllables = self.dictionary.syllables(word)
+        if len(word) > 1 and all(syllables):
+            yield 0, len(word), "".join(syllables), WHOLE_WORD
+            yield 0, len(word), "".join(syllable[0] for syllable in syllables), INITIALS

@@ -1,0 +1,89 @@
+"""Exchanges a character with one at most two places away."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from zhadv.core.edits import Edit, Proposal
+from zhadv.core.text import Document, is_han
+from zhadv.plugins.context import Context
+from zhadv.plugins.strategies.base import (
+    CACHED_WORDS,
+    MOST_FOR_A_WORD,
+    Change,
+    WordStrategy,
+    clings,
+    is_latin,
+)
+
+INSIDE_A_WORD, ACROSS_WORDS, OTHER_MEANING, TWO_APART = 0.68, 0.52, 0.42, 0.3
+# Swapping these changes an amount.
+NUMERALS = frozenset("零一二两三四五六七八九十百千万亿壹贰叁肆伍陆柒捌玖拾佰仟兩萬億")
+COMMON_WORD = 20
+
+
+@lru_cache(CACHED_WORDS)
+def _script(char: str) -> str | None:
+    """None for a character that must stay where it is."""
+    if is_han(char):
+        return None if char in NUMERALS else "han"
+    return "latin" if is_latin(char) else None
+
+
+def _swapped(piece: str) -> str | None:
+    """Two or three characters with their ends exchanged, if they may be."""
+    script = _script(piece[0])
+    movable = script and script == _script(piece[1]) == _script(piece[-1])
+    return piece[::-1] if movable and piece[0].lower() != piece[-1].lower() else None
+
+
+class SwapStrategy(WordStrategy):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context, "swap")
+
+    def word_changes(self, word: str) -> Iterator[Change]:
+        for start in range(min(len(word) - 1, MOST_FOR_A_WORD // 2)):
+            for end in range(start + 2, min(start + 3, len(word)) + 1):
+                if new := _swapped(word[start:end]):
+                    yield start, end, new, self._closeness(word, start, new)
+
+    def propose(
+        self, document: Document, edits: Sequence[Edit], positions: Sequence[int]
+    ) -> list[list[Proposal]]:
+        if document.unit == "word":
+            return super().propose(document, edits, positions)
+        return [
+            sorted(self._around(document, position), key=lambda proposal: -proposal.closeness)
+            for position in positions
+        ]
+
+    def _around(self, document: Document, at: int) -> Iterator[Proposal]:
+        text = document.text
+        for start, end in ((at, at + 2), (at - 1, at + 1), (at, at + 3), (at - 2, at + 1)):
+            if start < 0 or end > len(text) or not (new := _swapped(text[start:end])):
+                continue
+            index = document.word_at[start]
+            word_start, word_end = document.word_spans[index]
+            if end <= word_end:
+                word, offset = document.words[index], start - word_start
+                closeness = self._closeness(word, offset, new)
+            else:
+                word, offset = text[start:end], 0
+                closeness = ACROSS_WORDS if len(new) == 2 else TWO_APART
+            if clings(text[end : end + 1]) or not self.allows(
+                word, (offset, offset + len(new), new, closeness)
+            ):
+                continue
+            if len(new) == 2:
+                yield Proposal((Edit(start, end, new, self.name),), closeness)
+            else:
+                first = Edit(start, start + 1, new[0], self.name)
+                yield Proposal((first, Edit(end - 1, end, new[-1], self.name)), closeness)
+
+    def _closeness(self, word: str, start: int, new: str) -> float:
+        if len(new) > 2:
+            return TWO_APART
+        if is_latin(new):
+            # A reader recognises an English word by its first letter and its length.
+            return INSIDE_A_WORD if start and len(word) > 3 else OTHER_MEANING
+        other = self.dictionary.word(new) if len(word) == 2 else None
+        return OTHER_MEANING if other and other.frequency >= COMMON_WORD else INSIDE_A_WORD

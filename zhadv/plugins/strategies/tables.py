@@ -1,0 +1,153 @@
+"""The strategies that look their candidates up in a dictionary table."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache, partial
+from itertools import product
+from math import prod
+
+from zhadv.core.edits import Edit, Proposal
+from zhadv.core.text import Document
+from zhadv.dictionaries.dictionary import Candidate
+from zhadv.dictionaries.sounds import blurred, toneless
+from zhadv.plugins.context import Context
+from zhadv.plugins.strategies.base import (
+    CACHED_WORDS,
+    Change,
+    WordStrategy,
+    clings,
+    closest_first,
+    narrowed,
+)
+
+LONGEST_WHOLE_WORD = 4
+WORDS_IN_A_PHRASE = 3
+
+
+class TableStrategy(WordStrategy):
+    """Replaces a character, word or phrase with its candidates in the table `name`.
+
+    With `inside_words`, an entry for a character applies inside a longer word too. With
+    `by_sound`, candidates that suit only another of the character's readings are left out.
+    """
+
+    def __init__(
+        self, context: Context, name: str, *, inside_words: bool = True, by_sound: bool = False
+    ) -> None:
+        super().__init__(context, name)
+        self._inside_words = inside_words
+        self._by_sound = by_sound
+        self._originals = self.dictionary.originals(name)
+        self._phrase_starts = {original[0] for original in self._originals if len(original) > 1}
+        self._read_as = lru_cache(CACHED_WORDS)(self._candidates_read_as)
+
+    def propose(
+        self, document: Document, edits: Sequence[Edit], positions: Sequence[int]
+    ) -> list[list[Proposal]]:
+        if self._by_sound and len(document.text) == 1:
+            # With no context, every reading is as good as another.
+            changes = [(0, 1, *found) for found in self._candidates(document.text)]
+            return [self._proposals(0, document.text, changes) for _ in positions]
+        proposals = super().propose(document, edits, positions)
+        if self._phrase_starts and document.unit == "char":
+            for position, found in zip(positions, proposals, strict=True):
+                if document.text[position] in self._phrase_starts:
+                    found += self._phrase_proposals(document, position)
+                    found.sort(key=lambda proposal: -proposal.closeness)
+        return proposals
+
+    def char_changes(self, word: str, index: int) -> Iterable[Change]:
+        if len(word) > 1 and not self._inside_words:
+            return ()
+        return [(index, index + 1, *found) for found in self.in_context(word, index)]
+
+    def word_changes(self, word: str) -> Iterator[Change]:
+        if len(word) == 1:
+            return
+        if word in self._originals:
+            yield from (narrowed(word, *found) for found in self._candidates(word))
+        if self._inside_words and len(word) <= LONGEST_WHOLE_WORD:
+            yield from self.whole_word(word)
+
+    def whole_word(self, word: str) -> list[Change]:
+        """Every character that can be, replaced with its closest candidate."""
+        return self.combined(word, [self.in_context(word, i)[:1] for i in range(len(word))])
+
+    def combined(self, word: str, choices: Sequence[Sequence[Candidate]]) -> list[Change]:
+        """Each way to take one of the `choices` for every character that has any."""
+        if sum(map(bool, choices)) < 2:
+            return []
+        options = (found or [Candidate(c, 1.0)] for c, found in zip(word, choices, strict=True))
+        return closest_first(
+            narrowed(word, "".join(c.text for c in chosen), prod(c.closeness for c in chosen))
+            for chosen in product(*options)
+        )
+
+    def in_context(self, word: str, index: int) -> Sequence[Candidate]:
+        char = word[index]
+        if self._by_sound and len(self.dictionary.readings(char)) > 1:
+            return self._read_as(char, self.dictionary.syllables(word)[index])
+        return self._candidates(char)
+
+    def _candidates(self, original: str) -> Sequence[Candidate]:
+        if original in self._originals:
+            return self.dictionary.candidates(self.name, original)
+        # Traditional text borrows the candidates of the simplified form, which sounds the same.
+        if self._by_sound and (base := self.dictionary.simplified(original)) in self._originals:
+            return [c for c in self.dictionary.candidates(self.name, base) if c.text != original]
+        return ()
+
+    def _candidates_read_as(self, char: str, syllable: str) -> list[Candidate]:
+        syllables = [toneless(reading) for reading in self.dictionary.readings(char)]
+
+        def suits(candidate: Candidate) -> bool:
+            sounds = [toneless(reading) for reading in self.dictionary.readings(candidate.text)]
+
+            def likeness(syllable: str) -> tuple[bool, bool, bool]:
+                near = blurred(syllable) in map(blurred, sounds)
+                return syllable in sounds[:1], syllable in sounds, near
+
+            return likeness(syllable) >= max(map(likeness, syllables))
+
+        return list(filter(suits, self._candidates(char)))
+
+    def _phrase_proposals(self, document: Document, position: int) -> list[Proposal]:
+        """For the word, or the few words, that start at a character."""
+        first = document.word_at[position]
+        spans = document.word_spans[first : first + WORDS_IN_A_PHRASE]
+        found: list[Proposal] = []
+        for _, end in spans if spans[0][0] == position else ():
+            phrase = document.text[position:end]
+            listed = len(phrase) > 1 and phrase in self._originals
+            if listed and not clings(document.text[end : end + 1]):
+                changes = (narrowed(phrase, *c, keep_start=True) for c in self._candidates(phrase))
+                found += self._proposals(position, phrase, changes)
+        return found
+
+    def _proposals(self, at: int, text: str, changes: Iterable[Change]) -> list[Proposal]:
+        return [
+            Proposal((Edit(at + start, at + end, new, self.name),), closeness)
+            for start, end, new, closeness in changes
+            if self.allows(text, (start, end, new, closeness))
+        ]
+
+
+class MartianStrategy(TableStrategy):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context, "martian", by_sound=True)
+
+    def whole_word(self, word: str) -> list[Change]:
+        """Martian script mixes rare and traditional characters: 喜欢 becomes 禧歡."""
+        choices = [
+            self.dictionary.candidates("traditional", char)[:1] or self.in_context(word, index)[:3]
+            for index, char in enumerate(word)
+        ]
+        return self.combined(word, choices)[:3]
+
+
+split = partial(TableStrategy, name="split")
+traditional = partial(TableStrategy, name="traditional")
+shape = partial(TableStrategy, name="shape")
+radical = partial(TableStrategy, name="radical", by_sound=True)
+homophone = partial(TableStrategy, name="homophone", by_sound=True)
+dialect = partial(TableStrategy, name="dialect", by_sound=True)
+synonym = partial(TableStrategy, name="synonym", inside_words=False)
