@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from zhadv.builders.sources import package_file
 
-_LINE = re.compile(r"^\S+ ([\u4e00-\u9fff]+) \[(.+?)\] /(.*)/", re.MULTILINE)
+_LINE = re.compile(r"^(\S+) ([\u4e00-\u9fff]+) \[(.+?)\] /(.*)/", re.MULTILINE)
 
 
 class CedictEntry(NamedTuple):
+    traditional: str
     word: str
     #: "yin2 hang2", capitalised for a name.
     pinyin: str

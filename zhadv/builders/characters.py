@@ -11,15 +11,16 @@ from opencc import OpenCC
 from zhadv.builders.cedict import CedictEntry
 from zhadv.builders.lexicon import COMMON, EVERYDAY, HAN
 from zhadv.builders.readings import character_readings, unusual_phrases, word_readings
-from zhadv.builders.sources import package_file
+from zhadv.builders.sources import own_table, package_file
 from zhadv.dictionaries.dictionary import WordInfo
 
-_DECOMPOSITION = re.compile(r"^([\u4e00-\u9fa5]):(\w+)[^(]*\((.+)\)", re.MULTILINE)
+# "a/m" merges its parts into one shape, as in 我.
+_DECOMPOSITION = re.compile(r"^([\u4e00-\u9fa5]):(?!a/m)(\w+)[^(]*\((.+)\)", re.MULTILINE)
 # Forms that only fonts know, and the characters that people type for them.
-_TYPED_AS = str.maketrans("⺙⻊⺼⺬⻖⻏⺨⺡⺅⺖⺘", "攵足月礻阝阝犭氵亻忄扌")
+_TYPED_AS = str.maketrans("⺙⻊⺮", "攵足竹")
 _REPEATS = {"ra": "a", "rd": "d", "r3tr": "d"}
 # Shared by this many characters, a part is a radical, and says little about any one of them.
-RADICAL_FAMILY = 100
+RADICAL_FAMILY = 55
 
 
 class Parts(NamedTuple):
@@ -37,8 +38,9 @@ def convert(conversion: str, texts: Iterable[str]) -> dict[str, str]:
 
 class Characters:
     def __init__(self, lexicon: Mapping[str, WordInfo], cedict: Iterable[CedictEntry]) -> None:
+        counts = _count_characters(lexicon)
         words = word_readings(lexicon, cedict)
-        self.readings = character_readings(words, lexicon)
+        self.readings = character_readings(words, lexicon, counts)
         self.phrases = unusual_phrases(words, self.readings)
         #: For each traditional character, its simplified form.
         self.simplified = {char: base for char, base in convert("t2s", HAN).items() if base != char}
@@ -50,7 +52,7 @@ class Characters:
             for char, parts in self.parts.items()
         }
         #: From 0, for a character that few can read, to 1.
-        self.familiarity = _familiarity(lexicon)
+        self.familiarity = _familiarity(counts)
 
     def is_radical(self, part: str) -> bool:
         return self._families[part] >= RADICAL_FAMILY
@@ -65,14 +67,18 @@ def _read_parts() -> dict[str, Parts]:
             layout, parts = _REPEATS[layout], parts * 2
         if len(parts) == 2 and (layout in ("a", "d") or layout.startswith("s")):
             found[char] = Parts(layout, *parts)
-    return found
+    return found | {char: Parts(*parts) for char, *parts in map(str.split, own_table("parts"))}
 
 
-def _familiarity(lexicon: Mapping[str, WordInfo]) -> dict[str, float]:
+def _count_characters(lexicon: Mapping[str, WordInfo]) -> dict[str, int]:
     counts = dict.fromkeys(HAN, 0)
-    for word, info in lexicon.items():
+    for word, (frequency, _) in lexicon.items():
         for char in word:
-            counts[char] += info.frequency
+            counts[char] = counts.get(char, 0) + frequency
+    return counts
+
+
+def _familiarity(counts: Mapping[str, int]) -> dict[str, float]:
     most = math.log(max(counts.values()))
     # The lexicon comes from older, formal text; the standard's levels steady its counts.
     return {

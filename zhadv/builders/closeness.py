@@ -19,11 +19,12 @@ class Part(IntEnum):
     UNRELATED = 0
     SHARED = 1  # another radical on the same main part: 邢, 形
     DROPPED = 2  # 拷, 考
-    ADDED = 3  # 考, 拷
+    BURIED = 3  # a heavy radical added: 考, 鮳
+    ADDED = 4  # a slight one: 考, 拷
 
 
-BY_SOUND = np.array([0, 0.5, 0.6, 0.7, 0.82])
-BY_PART = np.array([0, 0.3, 0.36, 0.5])
+BY_SOUND = np.array([0, 0.49, 0.58, 0.68, 0.82])
+BY_PART = np.array([0, 0.32, 0.36, 0.4, 0.58])
 
 
 def closeness(
@@ -31,10 +32,11 @@ def closeness(
 ) -> np.ndarray:
     """The ear and the eye each have a chance to find the original; either will do."""
     # Sound helps only a reader who knows the candidate, and reads it that way.
-    known = np.interp(familiar, [0, 0.3, 0.5, 0.7, 1], [0.25, 0.42, 0.68, 0.9, 1])
-    ear = BY_SOUND[sound] * known * np.interp(in_use, [0, 0.1, 0.5], [0.5, 0.8, 1])
-    resemblance = np.interp(look, [0.3, 0.6, 0.7, 0.8, 0.9, 1], [0, 0.12, 0.25, 0.45, 0.75, 0.92])
-    # A familiar character is read as itself, so its parts give less away.
+    known = np.interp(familiar, [0, 0.35, 0.55, 0.7, 0.85, 1], [0.35, 0.45, 0.62, 0.76, 0.96, 1.08])
+    ear = BY_SOUND[sound] * known * np.interp(in_use, [0, 0.1, 0.5], [0.4, 0.7, 1])
+    # A familiar character is read as itself, so its look and its parts give less away.
+    seen = look + 0.1 * np.maximum(0.7 - familiar, 0)
+    resemblance = np.interp(seen, [0.4, 0.7, 0.8, 0.88, 0.95, 1], [0, 0.15, 0.3, 0.45, 0.8, 0.9])
     by_part = BY_PART[part] * (1 - 0.3 * familiar)
     eye = np.maximum(resemblance, by_part + 0.3 * resemblance * (part > 0))
     return np.minimum(1 - (1 - ear) * (1 - eye), 0.94)

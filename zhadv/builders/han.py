@@ -1,5 +1,6 @@
 """The tables that disguise one Han character."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -20,6 +21,7 @@ _RELATIVES = (
     sources.CEDICT,
     sources.OPENCC,
 )
+_VARIANT_OF = re.compile(r"variant of (?:\w\|)?(\w)(?![\w|])")
 
 
 def _closest(build: Build, limit: int, wanted: Callable[[Relative], bool]) -> Iterator[Entry]:
@@ -34,10 +36,12 @@ def _closest(build: Build, limit: int, wanted: Callable[[Relative], bool]) -> It
 def homophones(build: Build) -> None:
     found = _closest(build, 24, lambda r: r.sound >= Sound.SAME_SYLLABLE and r.char in COMMON)
     build.write("homophone", found, *_RELATIVES)
+    numerals = map(str.split, sources.own_table("numerals"))
+    build.write("homophone", ((char, form, 0.9) for char, form in numerals), sources.OWN)
 
 
 def radicals(build: Build) -> None:
-    found = _closest(build, 8, lambda r: r.part != Part.UNRELATED and r.char in COMMON)
+    found = _closest(build, 10, lambda r: r.part != Part.UNRELATED and r.char in COMMON)
     build.write("radical", found, *_RELATIVES)
 
 
@@ -46,18 +50,31 @@ def look_alikes(build: Build) -> None:
     build.write("shape", found, *_RELATIVES)
 
 
-def martian(build: Build) -> None:
-    def is_martian(relative: Relative) -> bool:
-        keeps_form = relative.part != Part.UNRELATED or relative.look >= 0.5
-        return keeps_form and relative.char not in EVERYDAY
+def _keeps_form(relative: Relative) -> bool:
+    return relative.part != Part.UNRELATED or relative.look >= 0.55
 
-    build.write("martian", _closest(build, 12, is_martian), *_RELATIVES)
-    # Japan simplified some characters in its own way (収, 穏), and readers know them at sight.
-    traditional = convert("s2t", sorted(COMMON))
-    japanese = convert("t2jp", traditional.values())
-    forms = ((char, japanese[old], old) for char, old in traditional.items())
-    found = ((char, new, 0.78) for char, new, old in forms if new != old and new in HAN)
-    build.write("martian", found, sources.OPENCC)
+
+def martian(build: Build) -> None:
+    found = _closest(build, 12, lambda r: r.char not in EVERYDAY and _keeps_form(r))
+    build.write("martian", found, *_RELATIVES)
+    build.write("martian", _variant_forms(build), sources.OPENCC, sources.CEDICT)
+
+
+def _variant_forms(build: Build) -> Iterator[Entry]:
+    """Other ways to write the same character: Japan's (収, 穏) and old ones (氷, 眞)."""
+    old = convert("s2t", sorted(COMMON))
+    japanese = convert("t2jp", old.values())
+    variants = {(char, japanese[form]) for char, form in old.items()}
+    for form, word, _, glosses in build.cedict:
+        if len(word) == 1:
+            variants.add((word, form))
+            variants.update((char, form) for char in _VARIANT_OF.findall(glosses))
+    for char, form in sorted(variants):
+        is_traditional = build.characters.simplified.get(form) == char
+        if char in COMMON and form in HAN and form not in COMMON and not is_traditional:
+            # One that neither looks like the character nor shares a part must be known to be read.
+            kin = any(r.char == form and _keeps_form(r) for r in build.relatives[char])
+            yield char, form, 0.7 if kin else 0.45
 
 
 def dialect(build: Build) -> None:
@@ -66,7 +83,7 @@ def dialect(build: Build) -> None:
     build.write("dialect", found, *_RELATIVES)
     build.write("dialect", _cantonese(build), sources.JYUTPING)
     ours = map(str.split, sources.own_table("dialect"))
-    found = ((char, variant, 0.66) for char, variants in ours for variant in variants)
+    found = ((char, variant, 0.6) for char, variants in ours for variant in variants)
     build.write("dialect", found, sources.OWN)
 
 

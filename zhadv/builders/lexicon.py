@@ -14,11 +14,20 @@ EVERYDAY = frozenset(char for char in COMMON if char.encode("gb2312")[0] < 0xD8)
 def read_lexicon(attested: Container[str]) -> dict[str, WordInfo]:
     """jieba's lexicon, less the debris of UTF-8 read as GBK (紝, 銆, 鐨) that it counts as words.
 
-    A word with a character outside GB2312 stays only if it is `attested` and not a lone character.
+    A word with a character outside GB2312 stays only if it is `attested`.
     """
     lines = package_file("jieba", "dict.txt").read_text(encoding="utf-8").splitlines()
     return {
         word: WordInfo(int(frequency), pos)
         for word, frequency, pos in map(str.split, lines)
-        if COMMON.issuperset(word) or (len(word) > 1 and word in attested)
+        if (COMMON.issuperset(word) or word in attested)
+        and not (len(word) == 1 and _is_debris(word))
     }
+
+
+def _is_debris(char: str) -> bool:
+    """Outside GB2312, or a rare character whose GBK bytes could start one in UTF-8."""
+    if char not in COMMON:
+        return True
+    lead, trail = char.encode("gbk")
+    return 0xE2 <= lead <= 0xEF and trail < 0xC0

@@ -89,13 +89,13 @@ def _agreement(word: str, other: str, these: list[str], those: list[str]) -> flo
     shared = len({*these} & {*those})
     overlap = shared / len({*these, *those})
     # Two glosses in common rule out an English pun; a character in common nearly does.
-    sure = these[0] == those[0] and shared > 1 and overlap >= 0.5 and bool({*word} & {*other})
+    sure = these[0] == those[0] and shared > 1 and overlap > 0.6 and bool({*word} & {*other})
     return 0.2 + 0.18 * overlap + 0.08 * (these[0] == those[0]) + 0.18 * sure
 
 
 def _glosses(build: Build) -> dict[str, list[str]]:
     glosses: dict[str, list[str]] = defaultdict(list)
-    for word, pinyin, listed in build.cedict:
+    for _, word, pinyin, listed in build.cedict:
         info = build.lexicon.get(word)
         common = info and info.frequency >= MIN_FREQUENCY and info.pos in _WORD_CLASSES
         if common and len(word) > 1 and pinyin.islower():

@@ -23,7 +23,7 @@ def word_readings(
 ) -> dict[str, list[str]]:
     """Where the sources disagree, our table wins over pypinyin, and pypinyin over CC-CEDICT."""
     found: dict[str, list[str]] = {}
-    for word, pinyin, _ in cedict:
+    for _, word, pinyin, _ in cedict:
         if len(word) > 1 and word in lexicon:
             found.setdefault(word, pinyin.lower().replace("u:", "v").replace(" r5", " er5").split())
     for word, choices in PHRASES_DICT.items():
@@ -34,7 +34,7 @@ def word_readings(
 
 
 def character_readings(
-    words: Mapping[str, list[str]], lexicon: Mapping[str, WordInfo]
+    words: Mapping[str, list[str]], lexicon: Mapping[str, WordInfo], totals: Mapping[str, int]
 ) -> dict[str, dict[str, float]]:
     """Each character's usual reading, then those that words attest, with their share of its use."""
     uses: dict[str, Counter[str]] = defaultdict(Counter)
@@ -48,7 +48,8 @@ def character_readings(
             continue
         usual, *others = map(_numbered, listed.split(","))
         counts = uses.get(chr(code), Counter())
-        shares = {other: counts[other] / counts.total() for other in others if counts[other]}
+        total = max(counts.total(), totals.get(chr(code), 0))
+        shares = {other: counts[other] / total for other in others if counts[other]}
         found[chr(code)] = {usual: 1.0} | {r: s for r, s in shares.items() if r != usual}
     return found
 

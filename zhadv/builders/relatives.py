@@ -11,11 +11,13 @@ from zhadv.builders.characters import Characters
 from zhadv.builders.closeness import Part, Sound, closeness
 from zhadv.builders.glyphs import Glyphs
 from zhadv.builders.lexicon import COMMON, HAN
-from zhadv.dictionaries.sounds import blurred, toneless
+from zhadv.dictionaries.sounds import half_blurred, toneless
 
-LOOK_ALIKE = 0.7
+LOOK_ALIKE = 0.78
 MIN_CLOSENESS = 0.25
 ROWS_AT_ONCE = 512
+# Narrow or flat, so that the rest of the character still stands out.
+SLIGHT_RADICALS = frozenset("亻氵口艹扌木女忄王土冫日月纟竹讠钅火犭彳山宀辶阝刂礻衤")
 
 
 class Relative(NamedTuple):
@@ -72,9 +74,10 @@ class _SoundIndex:
     @staticmethod
     def _keys(reading: str) -> list[tuple[Sound, str]]:
         syllable = toneless(reading)
+        near = [f"{half}:{key}" for half, key in enumerate(half_blurred(syllable))]
         return [
-            (Sound.NEAR, blurred(syllable)),
-            (Sound.NEAR_SAME_TONE, blurred(syllable) + reading[-1]),
+            *((Sound.NEAR, key) for key in near),
+            *((Sound.NEAR_SAME_TONE, key + reading[-1]) for key in near),
             (Sound.SAME_SYLLABLE, syllable),
             (Sound.SAME_TONE, reading),
         ]
@@ -87,7 +90,7 @@ class _SoundIndex:
             for key in self._keys(reading):
                 places, shares = self._members[key]
                 sound[places] = key[0]
-                in_use[places] = np.minimum(shares, max(share, 0.1))
+                in_use[places] = np.minimum(shares, 5 * share)
         return sound, in_use
 
 
@@ -98,10 +101,13 @@ class _PartIndex:
         for char, base in characters.simplified.items():
             self._traditional[base].append(char)
         self._built_on: dict[str, list[int]] = defaultdict(list)
+        self._shown_in: dict[str, list[int]] = defaultdict(list)
         for char, (_, first, second) in characters.parts.items():
             for part, other in ((first, second), (second, first)):
                 if part == characters.main_part[char] or characters.is_radical(other):
                     self._built_on[part].append(_place(char))
+                    if other in SLIGHT_RADICALS:
+                        self._shown_in[part].append(_place(char))
 
     def against(self, char: str) -> np.ndarray:
         """For every character, its `Part`."""
@@ -109,8 +115,10 @@ class _PartIndex:
         main = self._characters.main_part.get(char, "")
         for form in self._traditional[char]:
             part[self._built_on[form]] = Part.SHARED
+            part[self._built_on[self._characters.main_part.get(form, "")]] = Part.SHARED
         part[self._built_on[main]] = Part.SHARED
         if main in COMMON:
             part[_place(main)] = Part.DROPPED
-        part[self._built_on[char]] = Part.ADDED
+        part[self._built_on[char]] = Part.BURIED
+        part[self._shown_in[char]] = Part.ADDED
         return part

@@ -4,7 +4,9 @@ import re
 from functools import cache
 
 # What accents merge, and what input methods offer as "fuzzy pinyin".
-_MERGERS = (("^([zcs])h", r"\1"), ("^n", "l"), ("^f", "h"), ("([aei])ng$", r"\1n"))
+_INITIALS = {"zh": "z", "ch": "c", "sh": "s", "n": "l", "f": "h"}
+_MERGED_INITIAL = re.compile(f"^({'|'.join(_INITIALS)})")
+_MERGED_FINAL = re.compile("(?<=[aei])ng$")
 
 
 def toneless(reading: str) -> str:
@@ -14,6 +16,11 @@ def toneless(reading: str) -> str:
 @cache
 def blurred(syllable: str) -> str:
     """The same for syllables that an accent confuses: z/zh, c/ch, s/sh, n/l, f/h, -n/-ng."""
-    for pattern, merged in _MERGERS:
-        syllable = re.sub(pattern, merged, syllable)
-    return syllable
+    return _MERGED_FINAL.sub("n", half_blurred(syllable)[0])
+
+
+@cache
+def half_blurred(syllable: str) -> tuple[str, str]:
+    """With only the initial merged, and only the final: hang is near fang and han, but not fan."""
+    initial_merged = _MERGED_INITIAL.sub(lambda match: _INITIALS[match[0]], syllable)
+    return initial_merged, _MERGED_FINAL.sub("n", syllable)

@@ -14,8 +14,8 @@ STRATEGIES = {
     "martian": ("tables:MartianStrategy", "A rare character with the same main part: 你 → 伱"),
     "noise": ("noise:NoiseStrategy", "A symbol inside or beside a word: 遇袭 → 遇$袭"),
     "swap": ("swap:SwapStrategy", "Two nearby characters exchanged: 顺序 → 序顺"),
-    "synonym": ("tables:synonym", "A word or phrase of the same meaning: 很好 → 不错"),
-    "mlm": ("mlm:MaskedLMStrategy", "What a masked language model would write there"),
+    "synonym": ("synonym:make_strategy", "A word or phrase of the same meaning: 很好 → 不错"),
+    "mlm": ("mlm:make_strategy", "What a masked language model would write there"),
 }
 
 
