@@ -7,6 +7,8 @@ from zhadv.plugins.context import Context
 
 
 def make_context(
-    settings: AttackSettings | None = None, train: Dataset | None = None, device: str = "auto"
+    settings: AttackSettings | None = None,
+    train: Dataset | None = None,
+    device: str = "auto",
 ) -> Context:
     return Context(settings or AttackSettings(), open_dictionary, train, device)

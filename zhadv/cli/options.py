@@ -17,6 +17,14 @@ device = click.option(
     show_default=True,
     help="Where neural networks run.",
 )
+workers = click.option(
+    "--workers",
+    type=click.IntRange(min=1),
+    default=1,
+    show_default=True,
+    help="Processes to share the rows among.",
+)
+scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 
 
 def comma_list(value: str) -> tuple[str, ...]:

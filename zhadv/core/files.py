@@ -43,6 +43,21 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
+@contextmanager
+def sole_writer(path: Path) -> Iterator[None]:
+    """Refuse to start while another command writes `path`. The lock dies with its process."""
+    from filelock import FileLock, Timeout
+
+    name = hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:20]
+    lock = FileLock(home() / "locks" / name)
+    try:
+        held = lock.acquire(blocking=False)
+    except Timeout:
+        raise ZhadvError(f"Another zhadv command is writing {path}.") from None
+    with held:
+        yield
+
+
 def content_hash(path: Path) -> str:
     """SHA-256 of a file, or of a folder's files and their names."""
     if not path.is_dir():

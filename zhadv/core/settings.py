@@ -20,6 +20,10 @@ class Recipe:
     min_closeness: float = 0.0
     min_similarity: float = 0.7
     query_budget: int | None = None
+    #: `mlm` reads the text as it is ("unmasked"), or masks and fills ("infill").
+    mlm_mode: str = "unmasked"
+    #: With "vectors", `synonym` takes neighbours in the user's vectors when there are any.
+    synonym_source: str = "dictionary"
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,8 @@ class AttackSettings:
     protect: tuple[str, ...] = ()
     min_closeness: float | None = None
     min_similarity: float | None = None
+    mlm_mode: str | None = None
+    synonym_source: str | None = None
     seed: int = 0
     vectors: str | None = None
     masked_lm: str = "google-bert/bert-base-chinese"
@@ -66,4 +72,9 @@ class AttackSettings:
         untrained_scorer = presets.pop("untrained_scorer")
         if untrained_scorer and not trained:
             presets["scorer"] = untrained_scorer
-        return replace(self, **{k: v for k, v in presets.items() if getattr(self, k) is None})
+        filled = replace(self, **{k: v for k, v in presets.items() if getattr(self, k) is None})
+        # A flag that only a constraint reads must not be silently ignored.
+        needed = ["protected"] * bool(self.protect) + ["similarity"] * bool(self.min_similarity)
+        return replace(
+            filled, constraints=(*dict.fromkeys([*(filled.constraints or ()), *needed]),)
+        )

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -29,13 +29,18 @@ class Context:
         open_dictionary: "Callable[[], Dictionary]",
         train: "Dataset | None" = None,
         device: str = "auto",
+        classes: Sequence[str] = (),
+        cache: Path | None = None,
     ) -> None:
         self.settings = settings
         self.train = train
         self.device = device
+        #: The labels that the attack will start from or aim at.
+        self.classes = classes
         #: The cache folders in use, which a worker on another host needs a copy of.
         self.learnt: list[Path] = []
         self._open_dictionary = open_dictionary
+        self._cache = cache or home() / "cache"
         self._shared: dict[str, Any] = {}
 
     @cached_property
@@ -45,7 +50,7 @@ class Context:
     @cached_property
     def corpus(self) -> Corpus:
         """The labelled rows of `--train`."""
-        return self._training_data().corpus()
+        return self.training_data().corpus()
 
     def shared(self, name: str, make: Callable[[], T]) -> T:
         """One instance of something costly for all the components that ask for it."""
@@ -55,8 +60,8 @@ class Context:
 
     def learn(self, name: str, options: object, write: Callable[[Path], None]) -> Path:
         """A folder that `write` fills, once for each content of `--train` and JSON `options`."""
-        key = json.dumps([VERSION, self._training_data().profile.digest, options])
-        folder = home() / "cache" / f"{name}-{hashlib.sha256(key.encode()).hexdigest()[:20]}"
+        key = json.dumps([VERSION, self.training_data().profile.digest, options])
+        folder = self._cache / f"{name}-{hashlib.sha256(key.encode()).hexdigest()[:20]}"
         if not folder.exists():
             folder.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(folder.with_suffix(".lock")):
@@ -67,10 +72,10 @@ class Context:
         self.learnt.append(folder)
         return folder
 
-    def _training_data(self) -> "Dataset":
+    def training_data(self) -> "Dataset":
         if self.train is None:
             raise ZhadvError(
-                "This scorer or search learns from labelled rows. Give --train FILE, or choose "
-                "parts that need none, such as --recipe query or --scorer lexicon."
+                "This scorer or search learns from labelled rows of two classes or more. Give "
+                "--train FILE, or parts that need none: --recipe query, or --scorer lexicon."
             )
         return self.train

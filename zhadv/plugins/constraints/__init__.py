@@ -1,1 +1,15 @@
-"""The built-in constraints."""
+"""The built-in constraints. The edit rate and the closeness floor always apply."""
+
+from zhadv.plugins.hooks import Register, hookimpl
+
+
+@hookimpl
+def zhadv_constraints(register: Register) -> None:
+    for name, summary in (
+        ("protected", "Leave URLs, phone and account numbers, and --protect patterns alone"),
+        ("antonyms", "Never turn a word into its opposite"),
+        ("negation", "Never add, remove or disguise a negation"),
+        ("pos", "Keep a replaced word's part of speech"),
+        ("similarity", "Keep sentence similarity above --min-similarity"),
+    ):
+        register(name, f"{__name__}.factories:{name}", summary)

@@ -1,1 +1,68 @@
 """The built-in recipes."""
+
+from zhadv.core.settings import Recipe
+from zhadv.plugins.hooks import Register, hookimpl
+
+DISGUISES = (
+    *("pinyin", "split", "radical", "shape", "homophone", "dialect"),
+    *("noise", "swap", "synonym", "traditional", "martian"),
+)
+GUARDS = ("protected", "antonyms", "negation")
+READABLE = 0.5
+# The papers set no budget. This one binds only on texts of many hundred characters.
+AMPLE = 2000
+
+RECIPES = {
+    "aegp": (
+        Recipe("ranked", "proto", DISGUISES, GUARDS, min_closeness=READABLE),
+        "Blind: the AEGP paper's prototype ranking with random candidates",
+    ),
+    "transfer": (
+        Recipe("transfer", "margin", DISGUISES, GUARDS, min_closeness=READABLE),
+        "Blind and strong: edits chosen against an ensemble of surrogates",
+    ),
+    "query": (
+        Recipe(
+            "guided",
+            "margin",
+            DISGUISES,
+            GUARDS,
+            untrained_scorer="lexicon",
+            min_closeness=READABLE,
+            query_budget=100,
+        ),
+        "The strongest: asks the victim, with or without scores or a corpus",
+    ),
+    "textfooler": (
+        Recipe(
+            "greedy",
+            "deletion",
+            ("synonym",),
+            (*GUARDS, "pos", "similarity"),
+            query_budget=AMPLE,
+            synonym_source="vectors",
+        ),
+        "TextFooler: synonyms of the words whose deletion hurts most",
+    ),
+    "bert-attack": (
+        Recipe("greedy-top", "masking", ("mlm",), GUARDS, query_budget=AMPLE),
+        "BERT-Attack: a masked LM's words for those whose masking hurts most",
+    ),
+    "clare": (
+        Recipe(
+            "best-first",
+            "lexicon",
+            ("mlm",),
+            (*GUARDS, "similarity"),
+            query_budget=AMPLE,
+            mlm_mode="infill",
+        ),
+        "CLARE: replace, insert and merge by mask-then-fill",
+    ),
+}
+
+
+@hookimpl
+def zhadv_recipes(register: Register) -> None:
+    for name, (recipe, summary) in RECIPES.items():
+        register(name, recipe, summary)

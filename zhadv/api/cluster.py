@@ -1,0 +1,129 @@
+"""Runs shards on a Dask cluster. Every file that the job needs travels with it."""
+
+import os
+import shutil
+import threading
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from zhadv.api.job import Job
+from zhadv.api.victims import victim_file, victim_spec, with_victim_file
+from zhadv.api.workers import (
+    NETWORK_KINDS,
+    SHARDS_AHEAD_A_WORKER,
+    Shard,
+    ShardRunner,
+    Submit,
+    share_limits,
+)
+from zhadv.core.errors import ZhadvError, import_extra
+from zhadv.core.rows import Row
+from zhadv.core.source import DataFile
+from zhadv.core.version import VERSION
+from zhadv.plugins.context import Context
+
+distributed = import_extra("distributed", "dask")
+
+SECONDS_TO_CONNECT, SECONDS_FOR_A_WORKER = 10, 60
+
+
+class Shipment(distributed.WorkerPlugin):  # type: ignore[name-defined]
+    """Dask gives a plugin to every worker, also to one that joins or restarts later."""
+
+    def __init__(self, job: Job, context: Context) -> None:
+        self.name = f"zhadv-{uuid.uuid4().hex}"
+        self._version = VERSION
+        self._files: dict[str, bytes] = {}
+        self._job = job
+        spec = None if job.victim is None else victim_spec(job.victim)
+        roles = {
+            "dictionary": context.dictionary.path,
+            "train": context.train and context.train.path,
+            "vectors": job.settings.vectors,
+            "victim": spec and victim_file(spec),
+            "ca_file": spec and spec.ca_file,
+        }
+        self._places = {role: self._pack(role, Path(path)) for role, path in roles.items() if path}
+        for folder in context.learnt:
+            self._pack("cache", folder)
+
+    def _pack(self, role: str, path: Path) -> str:
+        place = f"{role}/{path.resolve().name}"
+        if not path.is_dir():
+            self._files[place] = path.read_bytes()
+        for file in filter(Path.is_file, path.rglob("*")):
+            self._files[f"{place}/{file.relative_to(path).as_posix()}"] = file.read_bytes()
+        return place
+
+    def setup(self, worker: Any) -> None:
+        if self._version != VERSION:
+            raise ZhadvError(f"A Dask worker has zhadv {VERSION}, but this is {self._version}.")
+        self._folder = Path(worker.local_directory) / self.name
+        for name, content in self._files.items():
+            (self._folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (self._folder / name).write_bytes(content)
+        self._runner = ShardRunner(self._local_job())
+        self._one_at_a_time = threading.Lock()
+
+    def teardown(self, worker: Any) -> None:
+        self._runner.close()
+        shutil.rmtree(self._folder)
+
+    def run(self, rows: list[Row]) -> Shard:
+        with self._one_at_a_time:
+            return self._runner(rows)
+
+    def _local_job(self) -> Job:
+        paths = {role: self._folder / place for role, place in self._places.items()}
+        job = replace(self._job, dictionary=paths["dictionary"], cache=self._folder / "cache")
+        if train := paths.get("train"):
+            columns = job.train if isinstance(job.train, DataFile) else DataFile(train)
+            job = replace(job, train=replace(columns, path=train))
+        if vectors := paths.get("vectors"):
+            job = replace(job, settings=replace(job.settings, vectors=os.fspath(vectors)))
+        if job.victim is not None:
+            spec = victim_spec(job.victim)
+            if "victim" in paths:
+                spec = with_victim_file(spec, paths["victim"])
+            if "ca_file" in paths:
+                spec = replace(spec, ca_file=os.fspath(paths["ca_file"]))
+            job = replace(job, victim=spec)
+        return job
+
+
+def _run_on_worker(shipment: str, rows: list[Row]) -> Shard:
+    return distributed.get_worker().plugins[shipment].run(rows)
+
+
+@contextmanager
+def on_cluster(job: Job, context: Context, address: str) -> Iterator[tuple[Submit, int]]:
+    try:
+        client = distributed.Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise ZhadvError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=SECONDS_FOR_A_WORKER)
+        except TimeoutError:
+            raise ZhadvError(f"The Dask scheduler at {address} has no workers.") from None
+        job, count = share_limits(job, len(client.nthreads()))
+        # Each worker has a share of a network victim's limits, so only `count` shards may be out.
+        networked = job.victim is not None and victim_spec(job.victim).kind in NETWORK_KINDS
+        shipment = Shipment(job, context)
+        client.register_plugin(shipment)
+
+        def submit(rows: list[Row]) -> Any:
+            return client.submit(partial(_run_on_worker, shipment.name, rows), pure=False)
+
+        try:
+            yield submit, count if networked else count * SHARDS_AHEAD_A_WORKER
+        except (distributed.KilledWorker, distributed.CancelledError) as error:
+            raise ZhadvError(f"The cluster lost a shard: {error} --resume continues.") from error
+        finally:
+            with suppress(Exception):  # the scheduler may be what failed
+                client.unregister_worker_plugin(shipment.name)

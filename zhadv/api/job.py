@@ -1,0 +1,126 @@
+"""An attack as plain data, from which any process can assemble the same parts."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, Self
+
+from zhadv.api.dictionaries import open_dictionary
+from zhadv.api.victims import VictimLike, open_victim
+from zhadv.core.errors import ZhadvError, unknown_name
+from zhadv.core.record import Record
+from zhadv.core.rows import Row
+from zhadv.core.settings import AttackSettings
+from zhadv.core.source import Source
+from zhadv.data.dataset import Dataset, open_dataset
+from zhadv.dictionaries.dictionary import Dictionary
+from zhadv.engine.judge import Judge
+from zhadv.engine.runner import attack_rows
+from zhadv.engine.task import Attack
+from zhadv.plugins.context import Context
+from zhadv.plugins.registry import registry
+
+#: What was spent on the victim: `calls`, `texts`, and texts `truncated`.
+Usage = dict[str, int]
+
+
+@dataclass(frozen=True)
+class Job:
+    settings: AttackSettings
+    train: Source | None
+    victim: VictimLike | None
+    classes: tuple[str, ...]
+    multi_label: bool
+    device: str = "auto"
+    #: On another host, where the coordinator's dictionary and cache were copied to.
+    dictionary: Path | None = None
+    cache: Path | None = None
+
+    def context(self, train: Dataset | None = None) -> Context:
+        """`train` is the job's training data, if the caller has it open already."""
+        if train is None and self.train is not None:
+            train = open_dataset(self.train, labelled=False)
+        only, target = self.settings.only_label, self.settings.target
+        classes = [*([only] if only else self.classes), *([target] if target else [])]
+        dictionary = partial(Dictionary, self.dictionary) if self.dictionary else open_dictionary
+        return Context(self.settings, dictionary, train, self.device, classes, self.cache)
+
+
+def resolve_settings(settings: AttackSettings, *, trained: bool) -> AttackSettings:
+    """Fill in the recipe, and check every name before anything slow begins."""
+    settings = settings.filled_from(registry().load("recipe", settings.recipe), trained=trained)
+    for kind, names in _parts(settings).items():
+        for name in names:
+            registry().find(kind, name)
+    return settings
+
+
+def _parts(settings: AttackSettings) -> dict[str, tuple[str, ...]]:
+    return {
+        "search": (settings.search or "",),
+        "strategy": tuple(dict.fromkeys(settings.strategies or ())),
+        "constraint": settings.constraints or (),
+        "scorer": (settings.scorer or "",),
+    }
+
+
+def assemble(context: Context) -> Attack:
+    """Make the parts that the context's resolved settings name."""
+    made: dict[str, list[Any]] = {
+        kind: [registry().load(kind, name)(context) for name in names]
+        for kind, names in _parts(context.settings).items()
+    }
+    return Attack(
+        context.settings,
+        made["search"][0],
+        made["scorer"][0],
+        made["strategy"],
+        made["constraint"],
+        context.dictionary.banned,
+    )
+
+
+def check_fit(attack: Attack, job: Job) -> None:
+    settings = attack.settings
+    if job.victim is None and attack.asks:
+        raise ZhadvError(
+            f"The recipe {settings.recipe} with the scorer {settings.scorer} asks the victim. "
+            "Give --victim, or use a blind recipe: aegp or transfer."
+        )
+    if job.victim is not None and not attack.asks and settings.query_budget == 1:
+        raise ZhadvError(
+            "Scoring a blind attack takes two queries a row: the original and the edited text. "
+            "Raise --query-budget, or leave out --victim."
+        )
+
+
+class OpenJob:
+    """A job with its parts assembled and its victim loaded."""
+
+    def __init__(self, job: Job, context: Context) -> None:
+        self.judge: Judge | None = None
+        with ExitStack() as stack:
+            # The victim first: a mistake in naming it should not wait for a scorer to train.
+            if job.victim is not None:
+                judge = open_victim(job.victim, job.classes, job.multi_label, context)
+                self.judge = stack.enter_context(judge)
+                if (target := job.settings.target) is not None and target not in judge.labels:
+                    raise ZhadvError(f"--target: {unknown_name('label', target, judge.labels)}")
+            self.attack = assemble(context)
+            check_fit(self.attack, job)
+            self._cleanup = stack.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    def run(self, rows: Iterable[Row]) -> Iterator[Record]:
+        return attack_rows(self.attack, self.judge, rows)
+
+    @property
+    def usage(self) -> Usage:
+        return {name: getattr(self.judge, name, 0) for name in ("calls", "texts", "truncated")}

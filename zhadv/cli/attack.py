@@ -1,0 +1,83 @@
+"""zhadv attack"""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from zhadv.cli import attack_options, options
+from zhadv.cli.command_line import command_line
+from zhadv.cli.console import print_json
+from zhadv.cli.data_options import columns
+from zhadv.cli.victim_options import one_victim, victims
+from zhadv.core.settings import AttackSettings
+from zhadv.core.source import DataFile
+from zhadv.core.victim_spec import VictimSpec
+
+
+@click.command("attack")
+@click.argument("data", required=False, type=Path)
+@click.option(
+    "--train", type=Path, metavar="FILE", help="Labelled rows to learn from.  [default: DATA]"
+)
+@click.option("--no-train", is_flag=True, help="Learn from no corpus.")
+@attack_options.settings
+@click.option("--limit", type=click.IntRange(min=1), help="Attack only the first rows.")
+@click.option("--out", type=Path, metavar="FILE", help="The run file to write.")
+@click.option("--resume", is_flag=True, help="Continue the unfinished run at --out.")
+@options.workers
+@options.scheduler
+@options.as_json
+@columns
+@victims
+def command(
+    data: Path | None,
+    train: Path | None,
+    no_train: bool,
+    settings: AttackSettings,
+    limit: int | None,
+    out: Path | None,
+    resume: bool,
+    workers: int,
+    scheduler: str | None,
+    as_json: bool,
+    columns: Callable[[Path | None], DataFile | None],
+    victims: list[VictimSpec],
+) -> None:
+    """Disguise the rows of DATA, and see what a victim makes of them.
+
+    Without DATA, it runs on the bundled example. Without --out, the records go to standard
+    output when that is redirected.
+    """
+    from rich.console import Console
+
+    from zhadv.api.attacking import attack
+    from zhadv.data.run_file import record_line
+    from zhadv.reporting.terminal import run_summary
+
+    if train and no_train:
+        raise click.UsageError("Give --train or --no-train, not both.")
+    streaming = out is None and not as_json and not sys.stdout.isatty()
+    run = attack(
+        columns(data),
+        settings,
+        victim=one_victim(victims) if victims else None,
+        train=columns(train) or not no_train,
+        out=out,
+        resume=resume,
+        limit=limit,
+        workers=workers,
+        scheduler=scheduler,
+        device=click.get_current_context().params["device"],
+        on_record=lambda record: streaming and sys.stdout.write(record_line(record)),
+        command=command_line(victims),
+    )
+    if as_json:
+        print_json(run.summary)
+    else:
+        Console(stderr=streaming, highlight=False).print(run_summary(run.summary))
+        if out is None and not streaming:
+            click.echo("\nAdd --out run.jsonl to keep every row.", err=True)
+    if run.summary["errors"]:
+        sys.exit(1)

@@ -1,0 +1,35 @@
+"""The command that is running, in a form that is safe to store."""
+
+import shlex
+from collections.abc import Sequence
+
+import click
+from click.core import ParameterSource
+
+from zhadv.cli.victim_options import victims as victim_options
+from zhadv.core.victim_spec import VictimSpec
+
+
+def command_line(victims: Sequence[VictimSpec]) -> str:
+    """Victims' options may hold secrets, so they are written back from their specs."""
+    context = click.get_current_context()
+    left_out = {"resume", *(p.name for p in click.command()(victim_options(lambda: None)).params)}
+    words = ["zhadv", context.command.name or ""]
+    for parameter in context.command.params:
+        name = parameter.name or ""
+        if name in left_out or context.get_parameter_source(name) in (
+            None,
+            ParameterSource.DEFAULT,
+        ):
+            continue
+        given = context.params[name]
+        for value in given if parameter.multiple or parameter.nargs != 1 else [given]:
+            if isinstance(parameter, click.Option):
+                words.append(
+                    parameter.opts[0] if value is not False else parameter.secondary_opts[0]
+                )
+            if not isinstance(value, bool):
+                words.append(",".join(map(str, value)) if isinstance(value, tuple) else str(value))
+    for victim in victims[:-1]:
+        words += ["--victim", victim.name]
+    return shlex.join(words + (victims[-1].arguments() if victims else []))

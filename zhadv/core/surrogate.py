@@ -1,0 +1,19 @@
+"""What a search needs from a stand-in for the victim."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+
+# (start, end, replacement)
+Change = tuple[int, int, str]
+
+
+class Surrogate(Protocol):
+    classes: list[str]
+
+    def logits(self, text: str, changes: Sequence[Change]) -> np.ndarray:
+        """(1 + changes, classes): the text as it is, then with each change made alone."""
+
+    def rough_logits(self, text: str, changes: Sequence[Change]) -> np.ndarray:
+        """The same, cheap enough for every candidate in the text."""

@@ -1,0 +1,176 @@
+"""Run files: records as JSON Lines, their metadata beside them, and unfinished work."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from zhadv.core.edits import Edit, apply_edits
+from zhadv.core.errors import ZhadvError
+from zhadv.core.files import PathLike, replacing
+from zhadv.core.record import Record
+
+FORMAT_VERSION = 1
+
+
+def meta_path(run: Path) -> Path:
+    return run.with_suffix(".meta.json")
+
+
+def partial_path(path: Path) -> Path:
+    return path.with_name(f"{path.name}.partial")
+
+
+def run_paths(run: Path) -> list[Path]:
+    """Every file that writing a run touches."""
+    return [run, meta_path(run), partial_path(run), partial_path(meta_path(run))]
+
+
+def record_line(record: Record) -> str:
+    return json.dumps(record, ensure_ascii=False) + "\n"
+
+
+class RunFile:
+    """A finished run."""
+
+    def __init__(self, path: PathLike) -> None:
+        self.path = Path(path)
+        unfinished = self.path.suffix == ".partial" or not self.path.exists()
+        if unfinished and (self.path.exists() or partial_path(self.path).exists()):
+            raise ZhadvError(f"{path} is unfinished. Run the same attack again with --resume.")
+        if not self.path.is_file():
+            raise ZhadvError(f"There is no run file at {path}.")
+
+    @cached_property
+    def meta(self) -> dict[str, Any]:
+        """Empty if the records were moved without their metadata."""
+        return _read_meta(meta_path(self.path)) if meta_path(self.path).exists() else {}
+
+    def records(self) -> Iterator[Record]:
+        expected, count = self.meta.get("summary", {}).get("rows"), 0
+        with self.path.open("rb") as file:
+            for number, line in enumerate(file, 1):
+                if line.strip():
+                    count += 1
+                    yield _parse(line, self.path, number)
+        if not count:
+            raise ZhadvError(f"{self.path} holds no records.")
+        if expected not in (None, count):
+            raise ZhadvError(
+                f"{self.path} has {count} records, but {meta_path(self.path).name} says "
+                f"{expected}. If you cut the run on purpose, give it another name."
+            )
+
+
+class RunWriter:
+    """Appends to `RUN.partial`, which becomes `RUN` only when it is whole.
+
+    `identity` is everything that decides the records. A run resumes only under the same one.
+    """
+
+    def __init__(self, path: Path, identity: Mapping[str, Any], *, resume: bool) -> None:
+        self._path = path
+        self._partial = partial_path(path)
+        self._state = partial_path(meta_path(path))
+        self._header = json.loads(json.dumps({"format_version": FORMAT_VERSION, **identity}))
+        if path.is_dir():
+            raise ZhadvError(f"{path} is a folder. Name a file, such as {path / 'run.jsonl'}.")
+        started = self._partial.exists() and self._partial.stat().st_size > 0
+        if started and not resume:
+            raise ZhadvError(
+                f"{self._partial} holds unfinished work. Add --resume, or delete it to start again."
+            )
+        #: Whether the run to resume had already ended.
+        self.finished = resume and not started and path.exists()
+        if started or self.finished:
+            self._check_identity(self._state if started else meta_path(path))
+        else:
+            _write_meta(self._state, self._header)
+
+    def __enter__(self) -> Self:
+        self._file = self._partial.open("a+b")
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._file.close()
+        if not (self._partial.exists() and self._partial.stat().st_size):
+            self._partial.unlink(missing_ok=True)
+            self._state.unlink(missing_ok=True)
+
+    def written(self) -> Iterator[Record]:
+        """The records of the interrupted run. A last line that was cut short is dropped."""
+        self._file.seek(0)
+        whole = 0
+        for number, line in enumerate(self._file, 1):
+            if line.endswith(b"\n"):
+                yield _parse(line, self._partial, number)
+                whole += len(line)
+        self._file.truncate(whole)
+
+    def write(self, record: Record) -> None:
+        self._file.write(record_line(record).encode())
+        self._file.flush()
+
+    def finish(self, details: Mapping[str, Any]) -> None:
+        os.fsync(self._file.fileno())
+        self._file.close()
+        # An earlier run goes first, so that it can never stand beside the new metadata.
+        self._path.unlink(missing_ok=True)
+        _write_meta(meta_path(self._path), {**self._header, **details})
+        self._partial.replace(self._path)
+
+    def _check_identity(self, saved: Path) -> None:
+        if not saved.exists():
+            raise ZhadvError(f"Cannot resume {self._path}: {saved.name} is missing.")
+        earlier = _read_meta(saved)
+        changes = [
+            c for key, now in self._header.items() for c in _changes(key, earlier.get(key), now)
+        ]
+        if changes:
+            raise ZhadvError(f"Cannot resume {self._path}: {'; '.join(changes)}.")
+
+
+def _changes(name: str, then: Any, now: Any) -> Iterator[str]:
+    if isinstance(then, dict) and isinstance(now, dict):
+        for key in then | now:
+            yield from _changes(f"{name}.{key}", then.get(key), now.get(key))
+    elif then != now:
+        if name.endswith("sha256"):
+            yield f"the content of the {name.removesuffix('.sha256')} changed"
+        else:
+            yield f"{name} was {then!r}, and is now {now!r}"
+
+
+def _write_meta(path: Path, meta: Mapping[str, Any]) -> None:
+    with replacing(path) as draft:
+        text = json.dumps(meta, ensure_ascii=False, indent=2) + "\n"
+        draft.write_text(text, encoding="utf-8", errors="backslashreplace")
+
+
+def _read_meta(path: Path) -> dict[str, Any]:
+    try:
+        meta = json.loads(path.read_bytes())
+        newer = meta["format_version"] > FORMAT_VERSION
+    except (ValueError, KeyError, TypeError) as error:
+        raise ZhadvError(f"{path} is not a run's metadata: {error}") from None
+    if newer:
+        raise ZhadvError(f"{path} has format version {meta['format_version']}. Upgrade zhadv.")
+    return meta
+
+
+def _parse(line: bytes, path: Path, number: int) -> Record:
+    try:
+        record = json.loads(line)
+        if missing := sorted(Record.__required_keys__ - set(record)):
+            raise ValueError(f"it lacks {', '.join(missing)}")
+        edits = [Edit(**edit) for edit in record["edits"]]
+        if apply_edits(record["text"], edits) != record["adversarial"]:
+            raise ValueError("its edits do not turn the text into the adversarial text")
+        for holder in (record, record["before"], record["after"]):
+            if holder and isinstance(holder["label"], list):
+                holder["label"] = tuple(holder["label"])
+    except (ValueError, TypeError, KeyError) as error:
+        raise ZhadvError(f"{path}, line {number}, is not a run record: {error}") from None
+    return record

@@ -1,0 +1,1 @@
+"""Rules that keep a disguised text saying what the original said."""

@@ -1,0 +1,122 @@
+"""Guards against edits that change what a text says."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from zhadv.core.edits import Edit, Proposal, apply_edits
+from zhadv.core.text import Document, Span
+from zhadv.dictionaries.dictionary import Dictionary
+
+LONGEST_WORD = 4
+
+
+def edited_span(text: str, span: Span, edits: Sequence[Edit], extra: Sequence[Edit] = ()) -> str:
+    """`text[span]` after those of the sorted `edits` and the `extra` ones that lie inside it."""
+    start, end = span
+    nearby = edits[bisect_left(edits, (start,)) : bisect_left(edits, (end,))]
+    inside = [e for e in (*nearby, *extra) if start <= e.start and e.end <= end]
+    return apply_edits(
+        text[start:end], [Edit(e.start - start, e.end - start, *e[2:]) for e in inside]
+    )
+
+
+def _spans_around(text: str, start: int, end: int) -> Iterator[Span]:
+    """`start:end` itself, and each span up to a word long that holds it."""
+    yield start, end
+    for left in range(max(end - LONGEST_WORD, 0), start + 1):
+        for right in range(end, min(left + LONGEST_WORD, len(text)) + 1):
+            yield left, right
+
+
+class NoAntonyms:
+    """No word becomes its opposite, through one edit or through several together."""
+
+    def __init__(self, dictionary: Dictionary) -> None:
+        self._antonyms = dictionary.antonyms
+
+    def allows(
+        self, document: Document, edits: Sequence[Edit], proposals: Sequence[Proposal]
+    ) -> list[bool]:
+        return [not self._reverses(document.text, edits, p.edits) for p in proposals]
+
+    def _reverses(self, text: str, edits: Sequence[Edit], new: Sequence[Edit]) -> bool:
+        for edit in new:
+            for start, end in _spans_around(text, edit.start, edit.end):
+                if (opposites := self._antonyms.get(text[start:end])) and (
+                    edited_span(text, (start, end), edits, new) in opposites
+                    or edited_span(text, (start, end), (), new) in opposites
+                ):
+                    return True
+            # An opposite inside a longer replacement, as in 好吃 to 很难吃.
+            if len(edit.replacement) > 1 and edit.start < edit.end:
+                old = text[edit.start : edit.end]
+                for word in {old, *old}:
+                    for opposite in self._antonyms.get(word, ()):
+                        if opposite in edit.replacement and opposite not in old:
+                            return True
+        return False
+
+
+class KeepNegation:
+    """No negation is added, removed, moved or disguised. 不错 and 非常 negate nothing."""
+
+    def __init__(self, dictionary: Dictionary) -> None:
+        self._negators = dictionary.negators
+        self._harmless = dictionary.non_negations
+        self._negations = lru_cache(maxsize=4096)(self._find_negations)
+
+    def locked(self, document: Document) -> list[Span]:
+        return [(index, index + 1) for index in self._negations(document.text)]
+
+    def allows(
+        self, document: Document, edits: Sequence[Edit], proposals: Sequence[Proposal]
+    ) -> list[bool]:
+        return [all(self._keeps(document.text, edit) for edit in p.edits) for p in proposals]
+
+    def _keeps(self, text: str, edit: Edit) -> bool:
+        start, end, replacement, _ = edit
+        old = text[start:end]
+        if self._negators.isdisjoint(old + replacement):
+            return True
+        left = text[max(start - LONGEST_WORD, 0) : start]
+        right = text[end : end + LONGEST_WORD]
+
+        def count(middle: str) -> int:
+            found = self._negations(left + middle + right)
+            return sum(len(left) <= index < len(left) + len(middle) for index in found)
+
+        # A negation may stay inside a rewritten word (不好 to 不佳), but not change places.
+        return count(old) == count(replacement) and (not count(old) or old[0] == replacement[0])
+
+    def _find_negations(self, text: str) -> list[int]:
+        return [
+            index
+            for index, char in enumerate(text)
+            if char in self._negators
+            and not any(
+                text[a:b] in self._harmless for a, b in _spans_around(text, index, index + 1)
+            )
+        ]
+
+
+class SamePartOfSpeech:
+    """A word that becomes another known word keeps its broad part of speech."""
+
+    def __init__(self, dictionary: Dictionary) -> None:
+        self._dictionary = dictionary
+
+    def allows(
+        self, document: Document, edits: Sequence[Edit], proposals: Sequence[Proposal]
+    ) -> list[bool]:
+        return [all(self._keeps(document, edit) for edit in p.edits) for p in proposals]
+
+    def _keeps(self, document: Document, edit: Edit) -> bool:
+        if edit.start == edit.end:
+            return True
+        start = document.word_spans[document.word_at[edit.start]][0]
+        end = document.word_spans[document.word_at[edit.end - 1]][1]
+        old = self._dictionary.word(document.text[start:end])
+        new = self._dictionary.word(edited_span(document.text, (start, end), (), [edit]))
+        # jieba's tags start with the broad class: n, nr and ns are all nouns.
+        return old is None or new is None or old.pos[:1] == new.pos[:1]

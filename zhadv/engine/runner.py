@@ -1,0 +1,221 @@
+"""Turns rows into records. Budgets and success are decided here, never by a search."""
+
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import cast
+
+from zhadv.core.components import Case, Scorer
+from zhadv.core.edits import apply_edits
+from zhadv.core.errors import VictimError, ZhadvError
+from zhadv.core.record import EditRecord, Record, StopReason
+from zhadv.core.rows import Row, label_names
+from zhadv.core.text import Document
+from zhadv.core.victim import Answer
+from zhadv.engine.batching import Conversation, QueryPool
+from zhadv.engine.draft import Draft
+from zhadv.engine.goal import Goal
+from zhadv.engine.judge import Judge
+from zhadv.engine.task import Asking, Attack, BlindSearch, Outcome, QueryScorer, QuerySearch, Task
+
+ROWS_SCORED_AT_ONCE = 32
+
+
+def attack_rows(attack: Attack, judge: Judge | None, rows: Iterable[Row]) -> Iterator[Record]:
+    tasks = _tasks(attack, rows)
+    if not attack.asks:
+        records = (_edit_blind(row, task) for row, task in tasks)
+        return score_records(judge, records, attack.settings.target) if judge else records
+    assert judge is not None
+    return QueryPool(judge).run(_edit_with_queries(row, task, judge) for row, task in tasks)
+
+
+def score_records(judge: Judge, records: Iterable[Record], target: str | None) -> Iterator[Record]:
+    """Ask a victim about finished edits."""
+    return QueryPool(judge).run(_score(record, judge, target) for record in records)
+
+
+def probe_scores(judge: Judge, tasks: Iterable[Task]) -> Iterator[Sequence[float]]:
+    """Run a scorer that asks the victim, and no search."""
+
+    def probe(task: Task) -> Conversation[Sequence[float]]:
+        referee = _Referee(task)
+        (before,) = yield from referee.ask([task.document.text])
+        task.goal = Goal(task.case.label or before.label, before, None, judge.cutoff)
+        task.scores = [0.0] * len(task.document.units)
+        yield from referee.oversee(_probe_only(task))
+        return task.scores
+
+    return QueryPool(judge).run(map(probe, tasks))
+
+
+def _probe_only(task: Task) -> Asking[Outcome]:
+    if task.editable:
+        task.scores = yield from cast(QueryScorer, task.attack.scorer).probe(task)
+    return task.exhausted(task.original)
+
+
+def _tasks(attack: Attack, rows: Iterable[Row]) -> Iterator[tuple[Row, Task]]:
+    settings = attack.settings
+    upcoming = iter(rows)
+    while chunk := list(islice(upcoming, ROWS_SCORED_AT_ONCE)):
+        tasks = []
+        for row in chunk:
+            rng = random.Random(f"{settings.seed}:{row.id}")
+            tasks.append(Task(attack, Case(Document(row.text, settings.unit), row.label, rng)))
+        if not attack.scorer_asks:
+            wanted = [task for task in tasks if not _reason_to_leave(task) and task.editable]
+            scores = cast(Scorer, attack.scorer).score([task.case for task in wanted])
+            for task, units in zip(wanted, scores, strict=True):
+                if len(units) != len(task.document.units):
+                    raise ZhadvError(f"The scorer {settings.scorer} must give one score a unit.")
+                task.scores = units
+        yield from zip(chunk, tasks, strict=True)
+
+
+def _reason_to_leave(task: Task) -> StopReason | None:
+    only = task.attack.settings.only_label
+    if only is not None and only not in label_names(task.case.label):
+        return "other_label"
+    return "no_label" if task.case.label == () else None
+
+
+def _edit_blind(row: Row, task: Task) -> Record:
+    if reason := _reason_to_leave(task):
+        return _record(row, task, task.original, reason) | {"status": "skipped"}
+    return _record(row, task, *cast(BlindSearch, task.attack.search).edit(task))
+
+
+def _record(row: Row, task: Task, draft: Draft, reason: StopReason) -> Record:
+    _check_cost(task, draft)
+    return {
+        "id": row.id,
+        "text": row.text,
+        "label": row.label,
+        "adversarial": apply_edits(row.text, draft.edits),
+        "edits": [cast(EditRecord, edit._asdict()) for edit in draft.edits],
+        "cost": draft.cost,
+        "units": len(task.document.units),
+        "status": "generated",
+        "stop_reason": reason,
+        "queries": 0,
+        "before": None,
+        "after": None,
+    }
+
+
+def _check_cost(task: Task, draft: Draft) -> None:
+    if draft.cost > task.edit_budget:
+        raise ZhadvError(f"The search {task.attack.settings.search} went past the edit rate.")
+
+
+def _errored(record: Record, error: VictimError) -> Record:
+    return record | {
+        "status": "error",
+        "stop_reason": "victim_error",
+        "before": None,
+        "after": None,
+        "error": str(error),
+    }
+
+
+def _judged(record: Record, goal: Goal, after: Answer) -> Record:
+    record = record | {"before": goal.verdict(goal.before), "after": goal.verdict(after)}
+    record.pop("error", None)
+    if reason := goal.reason_to_skip:
+        return record | {"status": "skipped", "stop_reason": reason}
+    if goal.met_by(after):
+        return record | {"status": "success", "stop_reason": "flipped"}
+    if not record["stop_reason"].startswith("out_of"):
+        record["stop_reason"] = "resisted"
+    return record | {"status": "failed"}
+
+
+def _score(record: Record, judge: Judge, target: str | None) -> Conversation[Record]:
+    if record["stop_reason"] == "other_label" or record["label"] is None:
+        return record
+    if record["status"] == "error" and not record["edits"]:
+        return record  # it was never attacked, so it must not pass for a row that resisted
+    texts = [record["text"], record["adversarial"]]
+    before, after = yield texts
+    record = record | {"queries": record["queries"] or len(set(texts))}
+    if isinstance(before, VictimError):
+        return _errored(record, before)
+    if isinstance(after, VictimError):
+        return _errored(record, after)
+    return _judged(record, Goal(record["label"], before, target, judge.cutoff), after)
+
+
+def _edit_with_queries(row: Row, task: Task, judge: Judge) -> Conversation[Record]:
+    if _reason_to_leave(task) == "other_label" or row.label is None:
+        return _record(row, task, task.original, "other_label") | {"status": "skipped"}
+    referee = _Referee(task)
+    try:
+        (before,) = yield from referee.ask([row.text])
+        task.goal = Goal(row.label, before, task.attack.settings.target, judge.cutoff)
+        draft, reason = yield from referee.oversee(_search(task))
+    except VictimError as error:
+        record = _record(row, task, task.original, "victim_error")
+        return _errored(record | {"queries": referee.queries}, error)
+    record = _record(row, task, draft, reason) | {"queries": referee.queries}
+    return _judged(record, task.goal, referee.answers[record["adversarial"]])
+
+
+def _search(task: Task) -> Asking[Outcome]:
+    if task.goal.reason_to_skip or not task.editable:
+        return task.exhausted(task.original)
+    if task.attack.scorer_asks:
+        yield from _probe_only(task)
+    if task.attack.blind:
+        draft, reason = cast(BlindSearch, task.attack.search).edit(task)
+        yield [draft]
+        return draft, reason
+    return (yield from cast(QuerySearch, task.attack.search).search(task))
+
+
+class _Referee:
+    """Stands between one row's search and the victim."""
+
+    def __init__(self, task: Task) -> None:
+        self.answers: dict[str, Answer] = {}
+        self.queries = 0
+        self._task = task
+        self._budget = task.queries_left
+
+    def ask(self, texts: Sequence[str]) -> Conversation[list[Answer]]:
+        """Answers to as many of the texts, from the first, as the budget allows."""
+        new = [text for text in dict.fromkeys(texts) if text not in self.answers]
+        affordable = new[: self._budget - self.queries]
+        self.queries += len(affordable)
+        self._task.queries_left = self._budget - self.queries
+        for text, reply in zip(affordable, (yield affordable), strict=True):
+            if isinstance(reply, VictimError):
+                raise reply
+            self.answers[text] = reply
+        cut = texts.index(new[len(affordable)]) if len(affordable) < len(new) else len(texts)
+        return [self.answers[text] for text in texts[:cut]]
+
+    def oversee(self, search: Asking[Outcome]) -> Conversation[Outcome]:
+        best = self._task.original
+        answers = None
+        while True:
+            try:
+                requests = search.send(answers)  # type: ignore[arg-type]
+            except StopIteration as stop:
+                chosen, reason = stop.value
+                met = self._task.goal.met_by
+                answer = self.answers.get(chosen.text)
+                overruled = answer is None or (met(self.answers[best.text]) and not met(answer))
+                return (best if overruled else chosen), reason
+            drafts = [request for request in requests if isinstance(request, Draft)]
+            for draft in drafts:
+                _check_cost(self._task, draft)
+            answers = yield from self.ask([r if isinstance(r, str) else r.text for r in requests])
+            best = min([best, *(d for d in drafts if d.text in self.answers)], key=self._standing)
+            if len(answers) < len(requests):
+                return best, "out_of_queries"
+
+    def _standing(self, draft: Draft) -> tuple[float, ...]:
+        """Lowest is best: the cheapest success, or else the attempt that came nearest."""
+        answer, goal = self.answers[draft.text], self._task.goal
+        return (0, draft.cost) if goal.met_by(answer) else (1, goal.distance(answer), -draft.cost)

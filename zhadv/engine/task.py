@@ -1,0 +1,136 @@
+"""One row's attack as a search sees it, and the protocol that searches follow."""
+
+import math
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
+from typing import Protocol, TypeVar, runtime_checkable
+
+from zhadv.core.components import Case, Constraint, Scorer, Strategy
+from zhadv.core.edits import Proposal
+from zhadv.core.record import StopReason
+from zhadv.core.settings import AttackSettings
+from zhadv.core.victim import Answer
+from zhadv.engine.draft import Draft, footprint
+from zhadv.engine.goal import Goal
+
+T = TypeVar("T")
+#: Yields drafts to try, or bare strings that only probe, and is sent the victim's answers.
+Asking = Generator[Sequence[Draft | str], list[Answer], T]
+#: The draft that the search settles on, and why it stopped.
+Outcome = tuple[Draft, StopReason]
+
+
+@runtime_checkable
+class BlindSearch(Protocol):
+    def edit(self, task: "Task") -> Outcome: ...
+
+
+class QuerySearch(Protocol):
+    def search(self, task: "Task") -> Asking[Outcome]:
+        """The runner ends the search when it asks past the budget, and keeps its best draft."""
+
+
+@runtime_checkable
+class QueryScorer(Protocol):
+    def probe(self, task: "Task") -> Asking[Sequence[float]]:
+        """A scorer that asks the victim."""
+
+
+@dataclass(frozen=True)
+class Attack:
+    """The assembled parts."""
+
+    settings: AttackSettings
+    search: BlindSearch | QuerySearch
+    scorer: Scorer | QueryScorer
+    strategies: Sequence[Strategy]
+    constraints: Sequence[Constraint]
+    #: (original, replacement) pairs that the user has ruled out.
+    banned: frozenset[tuple[str, str]] = frozenset()
+
+    @cached_property
+    def blind(self) -> bool:
+        return isinstance(self.search, BlindSearch)
+
+    @cached_property
+    def scorer_asks(self) -> bool:
+        return isinstance(self.scorer, QueryScorer)
+
+    @property
+    def asks(self) -> bool:
+        """Whether the edits depend on the victim's answers."""
+        return self.scorer_asks or not self.blind
+
+
+class Task:
+    #: Set by the runner before a search that asks the victim starts.
+    goal: Goal
+
+    def __init__(self, attack: Attack, case: Case, scores: Sequence[float] = ()) -> None:
+        self.attack = attack
+        self.case = case
+        self.document = case.document
+        self.original = Draft(case.document)
+        self.scores = scores
+        # The nudge keeps 0.29 × 100, which is 28.999..., at 29.
+        self.edit_budget = max(
+            1, math.floor(attack.settings.rate * len(self.document.units) + 1e-9)
+        )
+        self.queries_left = attack.settings.query_budget or 10**9
+
+    @cached_property
+    def editable(self) -> list[int]:
+        """Positions that hold a letter or digit outside every protected span."""
+        locked = bytearray(len(self.document.text))
+        for constraint in self.attack.constraints:
+            if hasattr(constraint, "locked"):
+                for start, end in constraint.locked(self.document):
+                    locked[start:end] = b"\1" * (end - start)
+        found = zip(self.document.unit_at, self.document.text, locked, strict=True)
+        return list(dict.fromkeys(p for p, char, lock in found if char.isalnum() and not lock))
+
+    def ranked(self) -> list[int]:
+        """Editable positions, most important first."""
+        return sorted(self.editable, key=lambda position: -self.scores[position])
+
+    def proposals(
+        self, draft: Draft, positions: Sequence[int], strategies: Sequence[Strategy] | None = None
+    ) -> list[list[Proposal]]:
+        """For each position, what the strategies offer. Pass those worth trying to `allowed`."""
+        floor = self.attack.settings.min_closeness or 0.0
+        merged: list[list[Proposal]] = [[] for _ in positions]
+        for strategy in strategies or self.attack.strategies:
+            offered = strategy.propose(self.document, draft.edits, positions)
+            for kept, proposals in zip(merged, offered, strict=True):
+                kept += [proposal for proposal in proposals if proposal.closeness >= floor]
+        return merged
+
+    def allowed(self, draft: Draft, proposals: Sequence[Proposal]) -> list[Proposal]:
+        """Those that fit beside the draft, within the edit budget and every constraint."""
+        kept = [proposal for proposal in proposals if self._fits(draft, proposal)]
+        for constraint in self.attack.constraints:
+            if kept:
+                kept = list(compress(kept, constraint.allows(self.document, draft.edits, kept)))
+        return kept
+
+    def fill(self, draft: Draft, proposals: Iterator[Proposal], cost: int) -> Draft:
+        """Add the proposals that are allowed, in order, until the draft costs `cost`."""
+        while draft.cost < cost and (proposal := next(proposals, None)):
+            if self.allowed(draft, [proposal]):
+                draft = draft.plus(proposal)
+        return draft
+
+    def exhausted(self, draft: Draft) -> Outcome:
+        return draft, "out_of_edits" if draft.cost >= self.edit_budget else "out_of_candidates"
+
+    def _fits(self, draft: Draft, proposal: Proposal) -> bool:
+        room, cost = footprint(self.document, proposal)
+        if room & draft.room or draft.cost + cost > self.edit_budget:
+            return False
+        text, banned = self.document.text, self.attack.banned
+        return all(
+            (old := text[start:end]) != new and (old, new) not in banned
+            for start, end, new, _ in proposal.edits
+        )

@@ -1,0 +1,30 @@
+"""Hands each constraint what it needs from the context."""
+
+from zhadv.engine.constraints.meaning import KeepNegation, NoAntonyms, SamePartOfSpeech
+from zhadv.engine.constraints.protected import ProtectedSpans
+from zhadv.engine.constraints.similarity import SentenceSimilarity
+from zhadv.plugins.context import Context
+
+
+def protected(context: Context) -> ProtectedSpans:
+    return ProtectedSpans(context.settings.protect)
+
+
+def antonyms(context: Context) -> NoAntonyms:
+    return NoAntonyms(context.dictionary)
+
+
+def negation(context: Context) -> KeepNegation:
+    return KeepNegation(context.dictionary)
+
+
+def pos(context: Context) -> SamePartOfSpeech:
+    return SamePartOfSpeech(context.dictionary)
+
+
+def similarity(context: Context) -> SentenceSimilarity:
+    from zhadv.models.sentences import SentenceEncoder
+
+    name = context.settings.sentence_encoder
+    encoder = context.shared("sentences", lambda: SentenceEncoder(name, context.device))
+    return SentenceSimilarity(encoder.embed, context.settings.min_similarity or 0.0)

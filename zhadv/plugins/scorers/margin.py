@@ -1,0 +1,27 @@
+"""Signed importance: a unit that argues against the label scores below zero."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from zhadv.core.components import Case
+from zhadv.core.rows import label_names
+from zhadv.plugins.context import Context
+from zhadv.plugins.learnt import surrogates
+
+
+class MarginScorer:
+    def __init__(self, context: Context) -> None:
+        self._surrogate = surrogates(context)
+
+    def score(self, cases: Sequence[Case]) -> list[list[float]]:
+        return [self._score(case) for case in cases]
+
+    def _score(self, case: Case) -> list[float]:
+        deletions = [(start, end, "") for start, end in case.document.spans]
+        logits = self._surrogate.logits(case.document.text, deletions)
+        classes = self._surrogate.classes
+        own = [classes.index(name) for name in label_names(case.label)] or [logits[0].argmax()]
+        others = np.logaddexp.reduce(np.delete(logits, own, axis=1), axis=1, initial=-1e9)
+        margins = logits[:, own].min(axis=1) - others
+        return (margins[0] - margins[1:]).tolist()

@@ -1,0 +1,40 @@
+"""TextFooler's synonyms: a word's nearest neighbours in the user's vectors."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from zhadv.core.edits import Edit, Proposal
+from zhadv.core.text import Document
+
+# The paper's N and δ.
+NEIGHBOURS, LEAST_COSINE = 50, 0.7
+
+
+class NeighbourStrategy:
+    def __init__(self, vectors: dict[str, np.ndarray]) -> None:
+        self._words = list(vectors)
+        self._rows = {word: row for row, word in enumerate(self._words)}
+        matrix = np.stack(list(vectors.values()))
+        self._matrix = matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-9)
+        self._neighbours = lru_cache(maxsize=20_000)(self._find_neighbours)
+
+    def propose(
+        self, document: Document, edits: Sequence[Edit], positions: Sequence[int]
+    ) -> list[list[Proposal]]:
+        return [
+            [
+                Proposal((Edit(*document.spans[position], word, "synonym"),), cosine)
+                for word, cosine in self._neighbours(document.units[position])
+            ]
+            for position in positions
+        ]
+
+    def _find_neighbours(self, word: str) -> list[tuple[str, float]]:
+        if word not in self._rows:
+            return []
+        cosines = self._matrix @ self._matrix[self._rows[word]]
+        near = sorted(np.flatnonzero(cosines >= LEAST_COSINE), key=lambda row: -cosines[row])
+        found = [(self._words[row], min(float(cosines[row]), 1.0)) for row in near]
+        return [pair for pair in found if pair[0] != word][:NEIGHBOURS]

@@ -1,0 +1,15 @@
+"""`synonym`: from the user's vectors where the recipe wants them, else from the dictionary."""
+
+from zhadv.core.components import Strategy
+from zhadv.plugins.context import Context
+from zhadv.plugins.strategies import tables
+
+
+def make_strategy(context: Context) -> Strategy:
+    settings = context.settings
+    if settings.synonym_source != "vectors" or settings.vectors is None:
+        return tables.synonym(context)
+    from zhadv.models.vectors import load_vectors
+    from zhadv.plugins.strategies.neighbours import NeighbourStrategy
+
+    return NeighbourStrategy(load_vectors(settings.vectors, None))
