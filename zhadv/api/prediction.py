@@ -48,7 +48,8 @@ def write_predictions(
     """As `predict`, but streamed to a file or to standard output."""
     dataset, corpus = _datasets(data, train)
     if out is not None:
-        refuse_to_overwrite(Path(out), [dataset.path, corpus and corpus.path, *_files_of(victim)])
+        inputs = [dataset.path, corpus.path if corpus else None, *_files_of(victim)]
+        refuse_to_overwrite(Path(out), inputs)
     counts = PredictionCounts()
 
     def counted() -> Iterator[Prediction]:

@@ -12,6 +12,7 @@ from zhadv.core.rows import label_names
 from zhadv.core.victim import Answer, Victim
 from zhadv.core.victim_spec import VictimSpec
 from zhadv.engine.label_matching import LabelMatcher
+from zhadv.engine.reply_forms import Chosen, as_list, matrix, plain, usual_form
 from zhadv.engine.score_reading import DEFAULT_CUTOFF, ScoreReader
 
 logger = logging.getLogger("zhadv")
@@ -52,7 +53,7 @@ class Judge:
         # Unlabelled data does not say what the task is, so the victim does.
         several_sigmoids = self._output == "sigmoids" and len(self.labels) > 1
         self._multi_label = multi_label or (not classes and several_sigmoids)
-        self._scores = ScoreReader(self._output, self._thresholds, self._multi_label)
+        self._task_is_guessed = self._multi_label and not multi_label
         self._check_thresholds(self.labels)
 
     def __enter__(self) -> Self:
@@ -100,7 +101,7 @@ class Judge:
         self._calls += 1
         self.texts += len(texts)
         try:
-            result = _plain(self.victim.predict(texts.copy()))
+            result = plain(self.victim.predict(texts.copy()))
             replies = [] if result is None or isinstance(result, str | Mapping) else list(result)
         except (Exception, SystemExit) as error:
             if isinstance(error, ZhadvError) and not isinstance(error, VictimError):
@@ -121,7 +122,8 @@ class Judge:
         # Scores that share a width, or the same keys, are checked as one matrix.
         groups: dict[int | tuple[Any, ...], dict[int, Any]] = defaultdict(dict)
         bare = {}
-        for index, reply in enumerate(map(_usual_form, replies)):
+        replies = list(map(usual_form, replies))
+        for index, reply in enumerate(replies):
             if isinstance(reply, VictimError):
                 verdicts[index] = reply
             elif self._is_bare(reply):
@@ -129,13 +131,15 @@ class Judge:
             elif isinstance(reply, dict):
                 groups[tuple(reply)][index] = list(reply.values())
             else:
-                row = reply if isinstance(reply, list) else [reply]
+                row = as_list(reply)
                 groups[len(row)][index] = row
 
         named: dict[tuple[str, ...], list[int]] = defaultdict(list)
         for layout, rows in groups.items():
             columns, answers = self._read_scores(layout, list(rows.values()))
             for index, answer in zip(rows, answers, strict=True):
+                if columns and isinstance(replies[index], Chosen):
+                    answer = _unless_contradicted(answer, columns[0])
                 verdicts[index] = answer
                 if isinstance(answer, Answer):
                     named[columns].append(index)
@@ -162,7 +166,7 @@ class Judge:
 
     def _read_bare(self, reply: Any) -> Verdict:
         try:
-            names = sorted(set(map(self._matcher.of_bare, _as_list(reply))))
+            names = sorted(set(map(self._matcher.of_bare, as_list(reply))))
         except VictimError as error:
             return error
         if not self._multi_label and len(names) != 1 and self.labels:
@@ -175,7 +179,7 @@ class Judge:
     def _read_scores(
         self, layout: int | tuple[Any, ...], rows: list[list[Any]]
     ) -> tuple[tuple[str, ...], list[Verdict]]:
-        scores = _matrix(rows)
+        scores = matrix(rows)
         try:
             if not np.isfinite(scores).any():
                 raise VictimError(f"The victim answered {rows[0]!r:.80}, where scores are due.")
@@ -187,7 +191,11 @@ class Judge:
             return (), [error] * len(rows)
         if len(columns) > 1:
             self._check_thresholds(self.labels or columns)
-        return columns, self._scores.read(scores, columns, self.labels)
+        elif not self._multi_label and self._output != "logits":
+            self._matcher.note_lone_score(columns[0], low=(scores < DEFAULT_CUTOFF).any().item())
+        multi_label = self._multi_label and not (self._task_is_guessed and layout == 1)
+        reader = ScoreReader(self._output, self._thresholds, multi_label)
+        return columns, reader.read(scores, columns, self.labels, self._matcher.binary)
 
     def _check_thresholds(self, labels: Sequence[str]) -> None:
         for name in self._thresholds:
@@ -195,37 +203,13 @@ class Judge:
                 raise ZhadvError(f"--threshold: {unknown_name('label', name, labels)}")
 
 
-def _plain(value: Any) -> Any:
-    """Arrays and tensors as lists and numbers."""
-    return value.tolist() if hasattr(value, "tolist") else value
-
-
-def _as_list(reply: Any) -> list[Any]:
-    return reply if isinstance(reply, list) else [reply]
-
-
-def _usual_form(reply: Any) -> Any:
-    """A reply as a dict, a list or a single value."""
-    reply = _plain(reply)
-    if isinstance(reply, list | tuple | set | frozenset):
-        reply = list(reply)
-        if reply and _is_labelled_score(reply[0]) and all(map(_is_labelled_score, reply)):
-            return {str(item["label"]): item["score"] for item in reply}
-    elif isinstance(reply, Mapping):
-        return {str(reply["label"]): reply["score"]} if _is_labelled_score(reply) else dict(reply)
-    return reply
-
-
-def _is_labelled_score(reply: Any) -> bool:
-    """The form that the transformers pipeline, and many services, answer in."""
-    return isinstance(reply, dict) and "label" in reply and "score" in reply
-
-
-def _matrix(rows: list[list[Any]]) -> np.ndarray:
-    """Rows of one length as floats, with NaN for a row that holds anything else."""
-    try:
-        return np.array(rows, dtype=float).reshape(len(rows), len(rows[0]))
-    except (TypeError, ValueError, OverflowError):
-        if len(rows) == 1:
-            return np.full((1, len(rows[0])), np.nan)
-        return np.vstack([_matrix([row]) for row in rows])
+def _unless_contradicted(answer: Verdict, chosen: str) -> Verdict:
+    """`{"label": "ham", "score": 0.03}` often holds the other label's score. It is no flip."""
+    if isinstance(answer, VictimError) or not isinstance(answer.label, str) or not answer.scores:
+        return answer
+    if answer.label == chosen or answer.scores[chosen] >= DEFAULT_CUTOFF:
+        return answer
+    return VictimError(
+        f"The victim chose {chosen} with a score of only {answer.scores[chosen]:.3g}. Have it give "
+        "the label or the score alone, or name any further classes with --labels."
+    )

@@ -25,6 +25,7 @@ class LabelMatcher:
         self._classes = list(classes)
         self._renamed = {str(theirs): str(ours) for theirs, ours in spec.label_map.items()}
         self._answered: set[str] = set()
+        self._lone_scores_low: dict[str, bool] = {}
         #: In the data's names. Empty when nothing says what the labels are.
         self.known = list(dict.fromkeys([*classes, *other_classes]))
         #: The victim's labels in its own order, once they are declared.
@@ -43,6 +44,11 @@ class LabelMatcher:
             )
         if theirs:
             self._declare(tuple(map(self.rename, theirs)))
+
+    @property
+    def binary(self) -> bool:
+        """Whether the victim has two classes, so that one's score gives the other's."""
+        return max(len(self.known), len(self.columns or ())) == 2
 
     def rename(self, name: str) -> str:
         return self._renamed.get(name, name)
@@ -64,7 +70,10 @@ class LabelMatcher:
     def of_row(self, width: int) -> tuple[str, ...]:
         """The label of each score in a row. A lone score is that of the second of two labels."""
         if self.columns is None:
-            self._declare(tuple(self.rename(str(index)) for index in range(max(width, 2))))
+            numbered = tuple(self.rename(str(index)) for index in range(max(width, 2)))
+            if self.known and set(numbered).isdisjoint(self.known):
+                return numbered[-width:]  # `strangers` tells a stray row from a mismatch
+            self._declare(numbered)
         assert self.columns is not None
         if width != len(self.columns) and (width, len(self.columns)) != (1, 2):
             raise VictimError(f"The victim gave {width} scores for {len(self.columns)} labels.")
@@ -75,6 +84,20 @@ class LabelMatcher:
         if self.columns is None and self._classes and set(names) > set(self._classes):
             self._declare(names)
         return names
+
+    def note_lone_score(self, name: str, low: bool) -> None:
+        """Stops the run if a victim that was taken to be binary shows that it is not.
+
+        A binary victim either always scores the same label, or gives the likelier one.
+        """
+        if self.columns is None and self.binary and name in self.known:
+            seen = self._lone_scores_low
+            seen[name] = seen.get(name, False) or low
+            if len(seen) > 1 and any(seen.values()):
+                raise ZhadvError(
+                    f"The victim's top label scores below 0.5, so it has more classes than "
+                    f"{_listed(self.known)}. Name them all with --labels."
+                )
 
     def strangers(self, answered: Collection[str]) -> set[str]:
         """Which of a batch's labels are garbage. Stops the run if they may be a mismatch."""

@@ -6,6 +6,7 @@ from itertools import compress
 import numpy as np
 
 from zhadv.core.errors import VictimError, ZhadvError
+from zhadv.core.rows import Label
 from zhadv.core.victim import Answer, Output
 
 DEFAULT_CUTOFF = 0.5
@@ -23,7 +24,7 @@ class ScoreReader:
         self.multi_label = multi_label
 
     def read(
-        self, scores: np.ndarray, columns: Sequence[str], known: Sequence[str]
+        self, scores: np.ndarray, columns: Sequence[str], known: Sequence[str], binary: bool
     ) -> list[Answer | VictimError]:
         """`columns` names the scores that were given, and `known` all the labels there are."""
         faults = self._faults(scores, complete=len(set(columns)) == len(known) > 1)
@@ -39,7 +40,7 @@ class ScoreReader:
             scores = np.pad(scores, ((0, 0), (0, len(unscored))))
             labels = self._label_sets(names, scores)
         else:
-            scores = _with_remainder(scores, len(unscored))
+            scores = _with_remainder(scores, len(unscored), binary)
             labels = self._best_labels(names, scores)
         answers: list[Answer | VictimError] = [
             Answer(label, dict(zip(names, row, strict=True)))
@@ -80,11 +81,11 @@ class ScoreReader:
         merged = [combine(scores[:, [c == name for c in columns]], axis=1) for name in names]
         return names, np.stack(merged, axis=1).clip(0, 1)
 
-    def _label_sets(self, names: list[str], scores: np.ndarray) -> Sequence[tuple[str, ...]]:
+    def _label_sets(self, names: list[str], scores: np.ndarray) -> list[Label]:
         passed = scores >= [self.thresholds.get(name, DEFAULT_CUTOFF) for name in names]
         return [tuple(sorted(compress(names, row))) for row in passed.tolist()]
 
-    def _best_labels(self, names: list[str], scores: np.ndarray) -> Sequence[str | tuple[str, ...]]:
+    def _best_labels(self, names: list[str], scores: np.ndarray) -> list[Label]:
         if len(names) == 1 and (scores < self.thresholds.get(names[0], DEFAULT_CUTOFF)).any():
             raise ZhadvError(
                 f"The victim scores only {names[0]}, and nothing names the class that a low score "
@@ -97,12 +98,12 @@ class ScoreReader:
         return [names[index] for index in scores.argmax(axis=1).tolist()]
 
 
-def _with_remainder(scores: np.ndarray, unscored: int) -> np.ndarray:
+def _with_remainder(scores: np.ndarray, unscored: int, binary: bool) -> np.ndarray:
     """Share what is left of the probability among the labels that got no score."""
     if not unscored:
         return scores
     share = (1 - scores.sum(axis=1, keepdims=True)).clip(0) / unscored
-    if scores.shape[1] + unscored > 2:
+    if not binary:
         # These are the victim's top labels, so no other can be likelier.
         share = np.minimum(share, scores.min(axis=1, keepdims=True))
     return np.hstack([scores, share.repeat(unscored, axis=1)])

@@ -114,8 +114,8 @@ class Endpoint:
             # Without a Content-Length, a reply that was cut off shows only here.
             kind = VictimError if "Content-Length" in response.headers else _PassingError
             raise kind(self._message("sent a reply that is not JSON", body)) from None
-        if isinstance(reply, dict) and isinstance(fault := reply.get("error") or 0, str | dict):
-            raise VictimError(self._message("reported an error", str(fault)))
+        if isinstance(reply, dict) and isinstance(reply.get("error") or None, str | dict):
+            raise VictimError(self._message("reported an error", str(reply["error"])))
         return reply
 
     def _send(self, content: bytes) -> tuple[httpx.Response, bytes]:

@@ -1,0 +1,293 @@
+"""Network victims, against real servers on loopback."""
+
+import json
+import logging
+import shutil
+import ssl
+import subprocess
+import threading
+import time
+from contextlib import suppress
+from email.utils import formatdate
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import accumulate
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from zhadv.api.victims import open_victim
+from zhadv.core.errors import ZhadvError
+from zhadv.core.victim_spec import VictimSpec
+from zhadv.plugins.victims import endpoint
+from zhadv.plugins.victims.json_paths import picked, placed
+
+CLASSES = ["ham", "spam"]
+
+
+class Handler(BaseHTTPRequestHandler):
+    """Follows the server's script, a step a request, and repeats the last step."""
+
+    def do_POST(self):
+        self.body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.arrived = time.monotonic()
+        self.server.seen.append(self)
+        script = self.server.script
+        with suppress(OSError):  # the client may have given up
+            script[min(len(self.server.seen), len(script)) - 1](self)
+
+    def reply(self, content, status=200, **headers):
+        content = content if isinstance(content, bytes) else json.dumps(content).encode()
+        self.send_response(status)
+        for name, value in ({"Content_Length": len(content)} | headers).items():
+            if value is not None:
+                self.send_header(name.replace("_", "-"), str(value))
+        self.end_headers()
+        self.wfile.write(content)
+
+    def log_message(self, *_):
+        pass
+
+
+def echo(request):
+    """A classifier whose label for a text is the text."""
+    request.reply({"predictions": request.body["texts"]})
+
+
+def replying(content, status=200, **headers):
+    return lambda request: request.reply(content, status, **headers)
+
+
+def silent(request):
+    request.server.stopping.wait(10)
+
+
+def trickling(request):
+    request.reply(b"", Content_Length=10_000)
+    while not request.server.stopping.wait(0.02):
+        request.wfile.write(b" ")
+
+
+@pytest.fixture(autouse=True)
+def direct_and_impatient(monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    monkeypatch.setattr(endpoint, "FIRST_BACKOFF_SECONDS", 0.001)
+
+
+@pytest.fixture
+def serve():
+    servers = []
+
+    def start(*script, tls=None):
+        server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        server.script, server.seen, server.stopping = script, [], threading.Event()
+        server.url = f"http{'s' if tls else ''}://127.0.0.1:{server.server_port}"
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        servers.append(server)
+        return server
+
+    yield start
+    for server in servers:
+        server.stopping.set()
+        server.shutdown()
+        server.server_close()
+
+
+def ask(spec, texts=CLASSES, multi_label=False, **options):
+    """Each text's label, or its error as a message in brackets."""
+    with open_victim(VictimSpec(spec, **options), CLASSES, multi_label) as judge:
+        return [getattr(verdict, "label", f"[{verdict}]") for verdict in judge.ask(texts)]
+
+
+def test_texts_go_in_batches_and_come_back_in_order(serve):
+    server = serve(echo)
+    texts = ["ham", "spam", "spam"] * 7
+    with open_victim(VictimSpec(server.url, batch_size=4), CLASSES, False) as judge:
+        assert [answer.label for answer in judge.ask(texts)] == texts
+    assert sorted(len(request.body["texts"]) for request in server.seen) == [1, 4, 4, 4, 4, 4]
+    assert (judge.calls, judge.texts) == (6, 21)
+
+
+def test_fields_are_configurable(serve):
+    def nested(request):
+        request.reply({"data": [{"class": item["content"]} for item in request.body["items"]]})
+
+    fields = {"request_field": "items.*.content", "response_field": "data.*.class"}
+    assert ask(serve(nested).url, **fields) == CLASSES
+    assert "--response-field" in ask(serve(echo).url, response_field="nothing")[0]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    ["spam", {"label": "spam"}, {"label": "spam", "score": 0.9}, {"scores": {"spam": 0.9}}],
+)
+def test_one_text_a_request(serve, reply):
+    server = serve(replying(reply))
+    assert ask(server.url, ["中奖了", "中奖"], one_text=True, max_length=2) == ["spam"] * 2
+    assert [request.body for request in server.seen] == [{"text": "中奖"}] * 2
+
+
+@given(st.lists(st.text()), st.sampled_from(["", "a", "a.b", "*", "a.*.b"]))
+def test_what_is_placed_at_a_path_is_picked_from_it(texts, path):
+    path = path.split(".") if path else []
+    assert picked(placed(texts, path), path) == texts
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        replying({}, 500),
+        replying({}, 429),
+        replying({}, 503, Retry_After="soon"),
+        replying(b'["ham", "sp', Content_Length=99),
+        replying(b'["ham", "sp', Content_Length=None),
+        lambda request: None,
+    ],
+)
+def test_passing_faults_are_retried(serve, fault):
+    assert ask(serve(fault, fault, echo).url) == CLASSES
+    broken = serve(fault)
+    assert all(verdict.startswith("[") for verdict in ask(broken.url, retries=2))
+    assert len(broken.seen) == 3
+
+
+@pytest.mark.parametrize("fault", [silent, trickling])
+def test_slow_replies_time_out(serve, fault):
+    assert "within 0.1 s" in ask(serve(fault).url, timeout=0.1, retries=1)[0]
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        (replying(b"<html>"), "not JSON"),
+        (replying(["ham"]), "1 answers for 2"),
+        (replying(b"[NaN, NaN]"), "nan"),
+        (replying({"error": "busy"}), "busy"),
+        (replying({}, 401), "401"),
+        (replying({}, 429, Retry_After=86400), "86400"),
+    ],
+)
+def test_lasting_faults_are_errors_at_once(serve, fault, message):
+    server = serve(fault)
+    assert all(message in verdict for verdict in ask(server.url))
+    assert len(server.seen) == 1
+
+
+def test_redirects_are_not_followed(serve):
+    elsewhere = serve(echo)
+    assert "307" in ask(serve(replying({}, 307, Location=elsewhere.url)).url)[0]
+    assert not elsewhere.seen
+
+
+def test_a_refused_text_fails_alone(serve):
+    server = serve(lambda r: r.reply("empty text", 422) if "" in r.body["texts"] else echo(r))
+    first, refused, last = ask(server.url, ["ham", "", "spam"])
+    assert (first, last) == ("ham", "spam")
+    assert "empty text" in refused
+
+
+@pytest.mark.parametrize("header", [lambda: 1, lambda: formatdate(time.time() + 2, usegmt=True)])
+def test_retry_after_is_honoured(serve, header):
+    server = serve(lambda request: request.reply({}, 429, Retry_After=header()), echo)
+    assert ask(server.url) == CLASSES
+    assert server.seen[1].arrived - server.seen[0].arrived >= 0.9
+
+
+def test_the_rate_limit_holds_across_threads(serve):
+    server = serve(echo)
+    started = time.monotonic()
+    assert ask(server.url, CLASSES * 3, batch_size=1, rate_limit=20) == CLASSES * 3
+    arrivals = sorted(request.arrived - started for request in server.seen)
+    assert all(arrival >= turn / 20 for turn, arrival in enumerate(arrivals))
+
+
+def test_concurrency_is_reached_and_bounded(serve):
+    together = threading.Barrier(3, timeout=10)
+    changes = []
+
+    def waiting(request):
+        changes.append(1)
+        together.wait()
+        changes.append(-1)
+        echo(request)
+
+    assert ask(serve(waiting).url, CLASSES * 6, batch_size=1, concurrency=3) == CLASSES * 6
+    assert max(accumulate(changes)) == 3
+
+
+def test_a_failing_server_is_not_retried_for_every_row(serve):
+    server = serve(*[replying({}, 500)] * 30, echo)
+    verdicts = ask(server.url, ["ham"] * 30, batch_size=1, concurrency=1)
+    # Three rows get five tries each, the next get one, and the server's return is noticed.
+    assert verdicts.count("ham") == 30 - 3 - 15
+
+
+def test_a_hanging_server_is_given_up(serve):
+    server = serve(silent)
+    verdicts = ask(server.url, ["ham"] * 500, batch_size=1, timeout=0.05, retries=1)
+    assert all("no whole reply" in verdict for verdict in verdicts)
+    assert len(server.seen) < 30
+
+
+def test_keys_come_from_the_environment_and_are_never_shown(serve, monkeypatch, caplog):
+    caplog.set_level(logging.INFO)
+    server = serve(lambda r: r.reply(f"{r.path} {r.headers['X-Key']}", 404))
+    address = server.url.replace("//", "//me:SECRET1@") + "/?key=SECRET2"
+    with pytest.raises(ZhadvError, match="VICTIM_KEY"):
+        ask(address, headers={"X-Key": "${VICTIM_KEY}"})
+    monkeypatch.setenv("VICTIM_KEY", "SECRET3")
+    verdicts = ask(address, headers={"X-Key": "${VICTIM_KEY}"})
+    assert (server.seen[0].path, server.seen[0].headers["X-Key"]) == ("/?key=SECRET2", "SECRET3")
+    assert "404" in verdicts[0]
+    assert "SECRET" not in f"{verdicts}{caplog.text}"
+    with pytest.raises(ZhadvError, match="X-Key") as raised:
+        ask(address, headers={"X-Key": "SECRET\n4"})
+    assert "SECRET" not in str(raised.value)
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
+def test_tls_trusts_the_given_ca_and_no_stranger(serve, tmp_path):
+    key, certificate = tmp_path / "key.pem", tmp_path / "ca.pem"
+    make = (
+        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 1 "
+        "-subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    )
+    subprocess.run([*make.split(), "-keyout", key, "-out", certificate], check=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    server = serve(echo, tls=tls)
+    assert "CERTIFICATE_VERIFY_FAILED" in ask(server.url)[0]
+    assert ask(server.url, ca_file=str(certificate)) == CLASSES
+    with pytest.raises(ZhadvError, match="--ca-file"):
+        ask(server.url, ca_file=str(key))
+
+
+def parrot(request):
+    """A chat model that repeats the user's message."""
+    content = request.body["messages"][-1]["content"]
+    request.reply({"choices": [{"message": {"content": content or None}}]})
+
+
+def test_a_chat_model_is_prompted_with_the_labels(serve, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-test")
+    server = serve(parrot)
+    replies = ["spam", " **Ham**。", "<think>spam?</think>\nham", "not spam", "I cannot help", ""]
+    verdicts = ask("openai:local", replies, base_url=f"{server.url}/v1/")
+    assert verdicts[:3] == ["spam", "ham", "ham"]
+    assert all("not a label" in verdict for verdict in verdicts[3:])
+    request = server.seen[0]
+    assert (request.path, request.body["model"]) == ("/v1/chat/completions", "local")
+    assert request.headers["Authorization"] == "Bearer sk-test"
+    assert '["ham", "spam"]' in request.body["messages"][0]["content"]
+
+
+def test_a_chat_model_with_its_own_names_and_several_labels(serve):
+    server = serve(parrot)
+    replies = ['["垃圾", "ham"]', "```json\n[]\n```", '["other"]', "垃圾"]
+    verdicts = ask("openai:local", replies, True, base_url=server.url, label_map={"垃圾": "spam"})
+    assert verdicts[:2] == [("ham", "spam"), ()]
+    assert all("not a label" in verdict for verdict in verdicts[2:])
+    assert "Authorization" not in server.seen[0].headers
