@@ -1,0 +1,155 @@
+"""zhadv audit"""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+from click.core import ParameterSource
+
+from zhadv.cli import attack_options, options
+from zhadv.cli.command_line import command_line
+from zhadv.cli.config_file import config_file
+from zhadv.cli.console import print_json
+from zhadv.cli.data_options import columns
+from zhadv.cli.report import language
+from zhadv.cli.victim_options import victims
+from zhadv.core.audit_settings import DEFAULT_RATE, RECIPES, AuditSettings
+from zhadv.core.source import DataFile
+from zhadv.core.victim_spec import VictimSpec
+
+
+def _numbers(value: str) -> tuple[float, ...]:
+    return tuple(map(float, options.comma_list(value)))
+
+
+_settings = options.option_group(
+    "settings",
+    AuditSettings,
+    [
+        click.option(
+            "--fail-under",
+            type=float,
+            metavar="RECALL",
+            help="Exit 1 unless every class keeps this recall, from 0 to 1, under attack.",
+        ),
+        click.option(
+            "--rate",
+            type=float,
+            help="The verdict counts every attack up to this share of a text edited.  "
+            f"[default: {DEFAULT_RATE}, or the highest of --rates]",
+        ),
+        click.option(
+            "--rates",
+            type=_numbers,
+            metavar="A,B,...",
+            help="The rates to attack at.  [default: thirds of --rate]",
+        ),
+        click.option(
+            "--unit",
+            type=click.Choice(["word", "char"]),
+            help=f"What is edited and counted.  [default: {AuditSettings.unit}]",
+        ),
+        click.option(
+            "--recipes",
+            type=options.comma_list,
+            metavar="A,B,...",
+            help=f"The attacks to run.  [default: {','.join(RECIPES)}]",
+        ),
+        attack_options.strategies,
+        click.option(
+            "--rows-per-class",
+            type=int,
+            help="Rows to draw from each class.  [default: 100, or fewer with many classes]",
+        ),
+        click.option(
+            "--total-queries",
+            type=int,
+            help="The most texts to send to each victim.  [default: enough for every row]",
+        ),
+        click.option(
+            "--query-budget",
+            type=int,
+            help="The most texts that one row may ask about in one run.  "
+            f"[default: {AuditSettings.query_budget}]",
+        ),
+        attack_options.protect,
+        attack_options.min_closeness,
+        attack_options.seed,
+    ],
+)
+
+
+@click.command("audit")
+@click.argument("data", type=Path)
+@click.option("--out", type=Path, required=True, metavar="DIR", help="The folder to write.")
+@click.option(
+    "--train", type=Path, metavar="FILE", help="Labelled rows to learn from.  [default: DATA]"
+)
+@click.option("--no-train", is_flag=True, help="Learn from no corpus.")
+@_settings
+@config_file
+@language
+@click.option("--resume", is_flag=True, help="Continue the audit at --out.")
+@options.workers
+@options.scheduler
+@options.as_json
+@columns
+@victims
+def command(
+    data: Path,
+    out: Path,
+    train: Path | None,
+    no_train: bool,
+    settings: AuditSettings,
+    lang: str,
+    resume: bool,
+    workers: int,
+    scheduler: str | None,
+    as_json: bool,
+    columns: Callable[[Path | None], DataFile | None],
+    victims: list[VictimSpec],
+) -> None:
+    """Attack a sample of DATA in every way, and write a report.
+
+    Give --victim twice to compare two models on the same rows.
+    """
+    from rich.console import Console
+
+    from zhadv.api.auditing import audit
+    from zhadv.reporting.audit_terminal import audit_summary
+
+    context = click.get_current_context()
+    if not victims:
+        raise click.UsageError("Give --victim.")
+    if train and no_train:
+        loser = _overruled(context, "train", "no_train")
+        train, no_train = (None, True) if loser == "train" else (train, False)
+    summary = audit(
+        columns(data) or data,
+        victims,
+        out,
+        settings,
+        train=columns(train) or not no_train,
+        lang=lang,
+        resume=resume,
+        workers=workers,
+        scheduler=scheduler,
+        device=context.params["device"],
+        command=command_line(victims),
+    )
+    if as_json:
+        print_json(summary)
+    else:
+        Console(highlight=False).print(audit_summary(summary))
+    if summary["passed"] is False or any(victim["errors"] for victim in summary["victims"]):
+        sys.exit(1)
+
+
+def _overruled(context: click.Context, *rivals: str) -> str:
+    """Of two options that exclude each other, the one that came from the --config file."""
+    filed = [r for r in rivals if context.get_parameter_source(r) is ParameterSource.DEFAULT_MAP]
+    if len(filed) != 1:
+        raise click.UsageError("Give --train or --no-train, not both.")
+    context.set_parameter_source(filed[0], ParameterSource.DEFAULT)
+    return filed[0]
