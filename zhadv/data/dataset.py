@@ -1,6 +1,7 @@
 """A dataset: checked rows, streamed from a file or from memory."""
 
 import hashlib
+import logging
 import os
 from collections import Counter
 from collections.abc import Iterator
@@ -20,6 +21,8 @@ from zhadv.data.layout import Layout, find_layout
 from zhadv.data.table import Record, Table, cell
 from zhadv.data.text_file import has_surrogate
 from zhadv.data.workbook import open_sheet
+
+logger = logging.getLogger("zhadv")
 
 _HALF_CHARACTER = "holds half of a character (a lone surrogate such as \\ud83d). Remove it."
 
@@ -71,6 +74,10 @@ class Dataset:
         for label, count in counts.items():
             classes.update(dict.fromkeys(label_names(label), count))
         by_name = dict(sorted(classes.items()))
+        lone = [name for name, count in by_name.items() if count == 1]
+        if 0 < len(lone) <= min(len(by_name) - len(lone), 5) and counts.total() > 2 * len(by_name):
+            # Often a row of totals, a second header or a typing slip.
+            logger.warning("%s has only one row labelled %s.", self.name, " or ".join(lone))
         return Profile(counts.total(), by_name, self.layout.multi_label, digest.hexdigest())
 
     def _text(self, record: Record) -> str:
@@ -80,7 +87,7 @@ class Dataset:
                 raise ValueError(f"there is no {column!r} field.")
         elif len(record) > width and any(cell_text(extra).strip() for extra in record[width:]):
             raise ValueError(
-                f"there are {len(record)} cells, where the first row has {width}. Put a text "
+                f"there are {len(record)} cells, where the table has {width}. Put a text "
                 "that holds the delimiter in quotes."
             )
         text = cell(record, column)
@@ -148,6 +155,8 @@ def _in_memory(items: list, labelled: bool) -> Dataset:
         raise ZhadvError("The given data has no rows.")
     if isinstance(table.sample[0], dict):
         return Dataset(table, find_layout(table, DataFile(""), labelled), None, labelled)
-    multi_label = any(isinstance(cell(row, 1), list | tuple) for _, row in table.records())
+    rows = [row for _, row in table.records()]
+    multi_label = any(isinstance(cell(row, 1), list | tuple) for row in rows)
     read_label = labels.label_list(1) if multi_label else labels.one_label(1)
-    return Dataset(table, Layout(0, read_label, multi_label, width=2), None, labelled)
+    width = min(max(map(len, rows)), 2)
+    return Dataset(table, Layout(0, read_label, multi_label, width=width), None, labelled)

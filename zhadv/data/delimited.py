@@ -11,7 +11,7 @@ from pathlib import Path
 from zhadv.core.rows import MAX_TEXT_LENGTH
 from zhadv.data import column_names
 from zhadv.data.cells import unguard
-from zhadv.data.table import Table
+from zhadv.data.table import MAX_TITLE_ROWS, Table
 from zhadv.data.text_file import TextFile
 
 _SAMPLE_LINES = 200
@@ -27,15 +27,22 @@ class DelimitedTable(Table):
         self.name = str(path)
         self._file = TextFile(path)
         head = list(islice(filter(str.strip, self._file.lines()), _SAMPLE_LINES))
-        suffix = path.suffix.lower()
+        self.suffix = suffix = path.suffix.lower()
         #: None where each line is one text.
         self.delimiter = _delimiter(head, suffix)
         self.usually_headerless = self.delimiter in ("\t", None)
-        #: Whether quote marks enclose cells, as in CSV, or belong to the text.
-        self.quoted = self._tabs_are_quoted() if self.delimiter == "\t" else bool(self.delimiter)
-        # The files that zhadv writes with formulas guarded.
+        # The form that zhadv writes, with formulas guarded.
         self._guarded = (
             suffix in (".csv", ".tsv") and self._file.has_bom and self._file.encoding == "utf-8"
+        )
+        #: Whether quote marks enclose cells, as in CSV, or belong to the text.
+        self.quoted = (
+            self._tabs_are_quoted(head) if self.delimiter == "\t" else bool(self.delimiter)
+        )
+        # Typed by hand as `text, label`: the spaces belong to the delimiter.
+        self._spaced = any(
+            _names_text_and_label(row) and all(name.startswith(" ") for name in row[1:])
+            for row in _split(head[:MAX_TITLE_ROWS], self.delimiter or ",")
         )
 
     def records(self) -> Iterator[tuple[int, list[str]]]:
@@ -52,7 +59,12 @@ class DelimitedTable(Table):
             yield number, line.rstrip("\r\n").split(self.delimiter or "\n")
 
     def _quoted_rows(self) -> Iterator[tuple[int, list[str]]]:
-        reader = csv.reader(self._file.lines(), delimiter=self.delimiter or ",", strict=True)
+        reader = csv.reader(
+            self._file.lines(),
+            delimiter=self.delimiter or ",",
+            skipinitialspace=self._spaced,
+            strict=True,
+        )
         start = 1
         try:
             for cells in reader:
@@ -68,7 +80,7 @@ class DelimitedTable(Table):
                 cause = f"{too_long}." if reader.line_num == start else f"{too_long}, or {cause}"
             raise self.error(start, cause) from error
 
-    def _tabs_are_quoted(self) -> bool:
+    def _tabs_are_quoted(self, head: list[str]) -> bool:
         """Spreadsheets and pandas quote tab-separated cells; most Chinese corpora do not.
 
         The marks are taken for quoting only where they are well formed and there was a need.
@@ -78,8 +90,10 @@ class DelimitedTable(Table):
         match = _QUOTED_THROUGHOUT.fullmatch("".join(lines))
         if not lines or not match or (match["open"] and len(lines) < _SAMPLE_LINES):
             return False
-        if len({line.count("\t") for line in lines}) > 1:
-            return True  # a quoted cell holds a tab or a line break
+        [(usual_tabs, _)] = Counter(line.count("\t") for line in head).most_common(1)
+        holds_tab_or_break = any(line.count("\t") != usual_tabs for line in lines)
+        if self._guarded or holds_tab_or_break:
+            return True
         cells = [cell for line in lines for cell in line.rstrip("\r\n").split("\t")]
         if any(cell.count('"') % 2 for cell in cells):
             return False
@@ -92,7 +106,7 @@ def _delimiter(head: list[str], suffix: str) -> str | None:
     usual = ",;\t" if suffix == ".csv" else "\t"
     tried = {delimiter: _split(head, delimiter) for delimiter in dict.fromkeys(usual + ",;|")}
     for delimiter, rows in tried.items():
-        if any(map(_names_text_and_label, rows[:20])):
+        if any(map(_names_text_and_label, rows[:MAX_TITLE_ROWS])):
             return delimiter
     for delimiter in usual:
         if any(column_names.best_named(row, column_names.TEXT) for row in tried[delimiter][:1]):

@@ -30,7 +30,8 @@ class ItemTable(Table):
         for number, item in self._numbered_items():
             record: Record
             if isinstance(item, dict):
-                if not any(cell_text(value).strip() for value in item.values()):
+                # A lone field that is empty is an empty text, not a blank row.
+                if len(item) != 1 and not any(cell_text(v).strip() for v in item.values()):
                     continue
                 record = item
             elif isinstance(item, list | tuple):

@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
@@ -16,7 +17,8 @@ from zhadv.data.table import Column, Record, cell
 LabelReader = Callable[[Record], Label | None]
 
 MAX_LABEL_LENGTH = 1_000
-_WHOLE_NUMBER = re.compile(r"-?\d+(?=\.0+\Z)")
+# How pandas and numpy write a whole number: 1.0, 1.000e+00.
+_FLOAT = re.compile(r"-?\d{1,15}\.(0+|\d+[eE][+-]\d\d)")
 _SEPARATOR = re.compile("[,;|，；、]")
 _FLAGS = {"1": True, "true": True, "0": False, "false": False, "": False}
 
@@ -25,9 +27,9 @@ def label_name(value: Any) -> str:
     text = cell_text(value).strip()
     if len(text) > MAX_LABEL_LENGTH:
         raise ValueError(f"the label is longer than the limit of {MAX_LABEL_LENGTH:,} characters.")
-    # One missing value makes pandas write every 1 as 1.0.
-    whole = _WHOLE_NUMBER.match(text) if text.endswith("0") else None
-    return whole[0] if whole else text
+    if _FLOAT.fullmatch(text):
+        return cell_text(float(text))
+    return unicodedata.normalize("NFKC", text) if text.isdigit() else text
 
 
 @lru_cache(maxsize=4096)
@@ -64,7 +66,7 @@ def holds_lists(values: Iterable[Any]) -> bool:
 
 
 def holds_flags(values: Iterable[Any]) -> bool:
-    found = {cell_text(value).strip().lower().removesuffix(".0") for value in values}
+    found = {label_name(cell_text(value)[:MAX_LABEL_LENGTH]).lower() for value in values}
     return found != {""} and found <= _FLAGS.keys()
 
 

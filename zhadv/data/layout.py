@@ -11,11 +11,10 @@ from zhadv.core.source import DataFile
 from zhadv.data import labels
 from zhadv.data.cells import cell_text
 from zhadv.data.column_names import LABEL, ROW_NUMBER, TEXT, Ranks, best_named, folded
-from zhadv.data.table import Column, Record, Table, cell
+from zhadv.data.table import MAX_TITLE_ROWS, Column, Record, Table, cell
 
 logger = logging.getLogger("zhadv")
 
-MAX_TITLE_ROWS = 20
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 
 
@@ -49,44 +48,42 @@ def _is_number(value: Any) -> bool:
     return _NUMBER.fullmatch(cell_text(value).strip()) is not None
 
 
-def _find_header(table: Table, given: DataFile) -> tuple[int, bool]:
-    """The position of the first record below any titles, and whether that record is a header."""
+def _find_header(table: Table, given: DataFile) -> int | None:
+    """The header's position among the records. Any above it are titles."""
     rows = [list(row) for row in table.sample]
     label = given.label_column
     wanted = [given.text_column, *([label] if isinstance(label, str) else label or [])]
-    named = {folded(name) for name in wanted if name and not _is_number(name)}
-    text_names, label_names = [frozenset(named), *TEXT], [frozenset(named), *LABEL]
+    named = frozenset(folded(name) for name in wanted if name and not _is_number(name)) - {""}
 
-    def is_known(name: Any) -> bool:
-        return bool(folded(name) and best_named([name], [*text_names, *label_names]))
+    def name_count(row: list[Any]) -> int:
+        return sum(bool(best_named([name], [named, *TEXT, *LABEL])) for name in row)
 
     top = rows[:MAX_TITLE_ROWS]
-    usual = Counter(len(_filled(row)) for row in rows).most_common(1)[0][0]
     # A title fills fewer cells than the rows below it.
+    usual = Counter(len(_filled(row)) for row in rows).most_common(1)[0][0]
     first = next((at for at, row in enumerate(top) if len(_filled(row)) >= usual), 0)
     for at, row in enumerate(top):
-        known = [name for name in row if is_known(name)]
-        both = len(known) > 1 and best_named(row, text_names) and best_named(row, label_names)
-        may_be_header = at == first or (not table.usually_headerless and len(_filled(row)) > 1)
-        # A headerless file may have a text such as 评论, but not next to a number.
-        if both or (known and at <= first and may_be_header and not any(map(_is_number, row))):
-            return at, True
-    if usual == 1:
-        at = next((at for at, row in enumerate(top) if any(map(is_known, row))), None)
-        return (0, False) if at is None or table.usually_headerless else (at, True)
-    row, below = rows[first], rows[first + 1 :]
-    for at, value in enumerate(row):
-        values = [text for other in below if (text := cell_text(cell(other, at)).strip())]
-        if _is_number(value) or cell_text(value).strip() in values:
-            break
-        if len(values) > 1 and all(map(_is_number, values)):
-            return first, True
-    else:
-        by_position = any(map(_is_number, wanted))
-        if not table.usually_headerless and not by_position:
-            return first, True
-    # With no header, a short row at the top is data with an empty cell, unless it is too short.
-    return sum(1 for title in rows[:first] if len(title) < usual), False
+        if name_count(row) > 1:
+            return at
+    # A header that leaves a column unnamed is above `first`, and a lone column's is below it.
+    last = len(top) if usual == 1 and not table.usually_headerless else first
+    for at in [first, *range(last)]:
+        # A file with no header may start with a text such as 评论, but next to a number.
+        if name_count(top[at]) and (named or not any(map(_is_number, top[at]))):
+            return at
+    expected = not table.usually_headerless and not any(map(_is_number, wanted))
+    is_header = usual > 1 and _heads(rows[first], rows[first + 1 :], expected)
+    return first if is_header else None
+
+
+def _heads(row: list[Any], below: list[list[Any]], by_default: bool) -> bool:
+    """Whether a row of unfamiliar names is a header, judged by how it differs from the rest."""
+    columns = [{cell_text(cell(other, at)).strip() for other in below} for at in range(len(row))]
+    names = [cell_text(name).strip() for name in row]
+    pairs = [(name, values - {""}) for name, values in zip(names, columns, strict=True) if name]
+    if any(_is_number(name) or name in values for name, values in pairs):
+        return False
+    return by_default or any(values and all(map(_is_number, values)) for _, values in pairs)
 
 
 class _Columns:
@@ -101,16 +98,15 @@ class _Columns:
         if self._named:
             self._names = {key: str(key) for record in table.sample for key in record}
         else:
-            at, self._named = _find_header(table, given)
-            self.skip = at + self._named
-            first = list(table.sample[at])
-            if self._named:
-                self.header = first
-                self._names = {n: cell_text(name).strip() for n, name in enumerate(first)}
-            else:
-                used = {n for row in table.sample[at:] for n in _filled(row) if n < len(first)}
+            at = _find_header(table, given)
+            if at is None:
+                self.width = Counter(map(len, table.sample)).most_common(1)[0][0]
+                used = {n for row in table.sample for n in _filled(row) if n < self.width}
                 self._names = {n: str(n + 1) for n in sorted(used) or [0]}
-            self.width = len(first)
+            else:
+                self.header = list(table.sample[at])
+                self._named, self.skip, self.width = True, at + 1, len(self.header)
+                self._names = {n: cell_text(name).strip() for n, name in enumerate(self.header)}
         if len(table.sample) <= self.skip:
             raise ZhadvError(f"{table.name} has a header but no rows.")
 

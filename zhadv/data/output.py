@@ -5,7 +5,6 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
@@ -14,15 +13,16 @@ from zhadv.core.files import PathLike, refuse_to_overwrite, replacing
 from zhadv.data.cells import cell_text, guard
 from zhadv.data.dataset import Dataset
 from zhadv.data.delimited import DelimitedTable
-from zhadv.data.json_tables import ItemTable
-from zhadv.data.table import Record, cell
+from zhadv.data.table import Record
 
 MAX_SHEET_ROWS = 1_048_576
 MAX_SHEET_CELL_LENGTH = 32_767
 _TABULAR = (".csv", ".tsv", ".xlsx")
-_JSON = (".json", ".jsonl", ".ndjson")
-# What XML cannot carry, and what would read back as the workbook format's escape for it.
-_NEEDS_SHEET_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f]|_(?=x[0-9A-Fa-f]{4}_)")
+_READ_ONLY = (".xls", ".xlsm", ".ods")
+# What XML cannot carry, a text of spaces alone, and what would read back as an escape.
+_NEEDS_SHEET_ESCAPE = re.compile(
+    r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|\A[ \t\n](?=\s*\Z)|_(?=x[0-9A-Fa-f]{4}_)"
+)
 
 
 def write_records(path: PathLike | None, records: Iterable[Mapping[str, Any]]) -> None:
@@ -34,6 +34,8 @@ def write_records(path: PathLike | None, records: Iterable[Mapping[str, Any]]) -
         _write_json_lines(sys.stdout, records)
     elif Path(path).suffix.lower() in _TABULAR:
         _write_table(Path(path), _under_header(records))
+    elif Path(path).suffix.lower() in _READ_ONLY:
+        raise ZhadvError(f"{path}: the only kind of workbook that can be written is .xlsx.")
     else:
         _write_json(Path(path), records)
 
@@ -41,29 +43,27 @@ def write_records(path: PathLike | None, records: Iterable[Mapping[str, Any]]) -
 def write_variants(dataset: Dataset, path: PathLike | None, rows: Iterable[Sequence[str]]) -> None:
     """Write each of `rows`' texts as a copy of the dataset's row in the same place.
 
-    The format is the one that the suffix names; with any other suffix, it is the input's.
+    Under the input's own suffix, the copy keeps its delimiter, its quoting and its header.
     """
-    table, layout = dataset.table, dataset.layout
-    records = _with_texts(dataset, rows)
+    table, records = dataset.table, _with_texts(dataset, rows)
     if path is None:
         return write_records(None, _as_objects(dataset, records))
     path = Path(path)
     refuse_to_overwrite(path, [dataset.path])
     suffix = path.suffix.lower()
-    if suffix in _JSON or (isinstance(table, ItemTable) and suffix not in (*_TABULAR, ".txt")):
-        return _write_json(path, _as_objects(dataset, records))
-    lines: Iterable[Iterable[Any]]
-    if isinstance(layout.text, str):
-        keys = list(dict.fromkeys(key for _, record in dataset.records() for key in record))
-        lines = chain([keys], ([cell(record, key) for key in keys] for record in records))
-    else:
-        lines = chain([layout.header] if layout.header else [], records)
-    if not isinstance(table, DelimitedTable):
-        return _write_table(path, lines)
-    if not table.quoted and suffix not in _TABULAR:
+    if isinstance(table, DelimitedTable) and suffix == table.suffix:
+        lines = _as_lines(dataset, records, dataset.layout.header)
+        if table.quoted:
+            return _write_table(path, lines, table.delimiter)
         return _write_plain(path, lines, table.delimiter)
-    same_format = suffix not in _TABULAR or (suffix == ".csv" and table.delimiter == ";")
-    return _write_table(path, lines, table.delimiter if same_format else None)
+    if suffix in _TABULAR:
+        return _write_table(path, _as_lines(dataset, records, _column_names(dataset)))
+    if suffix == ".txt":
+        names = _column_names(dataset)
+        if len(names) == 1:
+            return _write_plain(path, _as_lines(dataset, records, None), None)
+        return _write_table(path, _as_lines(dataset, records, names))
+    return write_records(path, _as_objects(dataset, records))
 
 
 def _with_texts(dataset: Dataset, rows: Iterable[Sequence[str]]) -> Iterator[Record]:
@@ -77,18 +77,42 @@ def _with_texts(dataset: Dataset, rows: Iterable[Sequence[str]]) -> Iterator[Rec
                 yield [*record[:at], *[""] * (at - len(record)), text, *record[at + 1 :]]
 
 
-def _as_objects(dataset: Dataset, records: Iterable[Record]) -> Iterator[Mapping[str, Any]]:
+def _column_names(dataset: Dataset) -> list[str]:
+    """A distinct name for every column, whether or not the input has a header."""
     layout = dataset.layout
+    if isinstance(layout.text, str):
+        return list(dict.fromkeys(key for _, record in dataset.records() for key in record))
     if layout.header:
-        keys = [cell_text(name).strip() for name in layout.header]
+        names = [cell_text(name).strip() for name in layout.header]
     else:
         other = "label" if layout.width == 2 else ""
-        keys = ["text" if at == layout.text else other for at in range(layout.width)]
-    keys = [
-        key if key and key not in keys[:at] else f"column{at + 1}" for at, key in enumerate(keys)
+        names = ["text" if at == layout.text else other for at in range(layout.width)]
+    return [
+        name if name and name not in names[:at] else f"column{at + 1}"
+        for at, name in enumerate(names)
     ]
+
+
+def _as_objects(dataset: Dataset, records: Iterable[Record]) -> Iterator[Mapping[str, Any]]:
+    names: list[str] = []
     for record in records:
-        yield record if isinstance(record, dict) else dict(zip(keys, record, strict=False))
+        if isinstance(record, dict):
+            yield record
+        else:
+            names = names or _column_names(dataset)
+            yield dict(zip(names, record, strict=False))
+
+
+def _as_lines(
+    dataset: Dataset, records: Iterable[Record], header: list[Any] | None
+) -> Iterator[list[Any]]:
+    if header:
+        yield header
+    for record in records:
+        if isinstance(record, dict):
+            yield [record.get(name) for name in header or [str(dataset.layout.text)]]
+        else:
+            yield record
 
 
 def _under_header(records: Iterable[Mapping[str, Any]]) -> Iterator[list[Any]]:
@@ -144,7 +168,7 @@ def _write_table(path: Path, rows: Iterable[Iterable[Any]], delimiter: str | Non
 def _write_plain(path: Path, rows: Iterable[Iterable[Any]], delimiter: str | None) -> None:
     with replacing(path) as draft, _create(draft) as file:
         for number, row in enumerate(rows, 1):
-            cells = list(row)
+            cells = list(map(cell_text, row))
             if any(mark in text for text in cells for mark in ("\r", "\n", delimiter or "\n")):
                 raise ZhadvError(
                     f"{path}, line {number}: plain text cannot hold a tab or a line break inside "

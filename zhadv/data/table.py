@@ -15,6 +15,7 @@ Record = list[Any] | dict[str, Any]
 Column = int | str
 
 SAMPLE_ROWS = 1_000
+MAX_TITLE_ROWS = 20
 
 
 def cell(record: Record, column: Column) -> Any:

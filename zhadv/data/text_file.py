@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from bs4.dammit import UnicodeDammit
-
 from zhadv.core.errors import ZhadvError
 
 MAX_LINE_LENGTH = 5_000_000
@@ -34,6 +32,8 @@ def _telling_bytes(path: Path) -> bytes:
 
 class TextFile:
     def __init__(self, path: Path) -> None:
+        from bs4.dammit import UnicodeDammit
+
         self.path = path
         # The padding keeps an empty sample from being logged as undecodable.
         found = UnicodeDammit(_telling_bytes(path) + b"  ", user_encodings=["utf-8", "gb18030"])

@@ -7,7 +7,7 @@ from typing import Any
 from zhadv.core.errors import ZhadvError, unknown_name
 from zhadv.data import column_names
 from zhadv.data.cells import cell_text
-from zhadv.data.table import Table
+from zhadv.data.table import MAX_TITLE_ROWS, Table
 
 
 class SheetTable(Table):
@@ -32,10 +32,9 @@ def open_sheet(path: Path, wanted: str | None) -> SheetTable:
             if wanted is not None:
                 names = [_find_sheet(path, names, str(wanted))]
             sheets = [
-                SheetTable(
-                    path, name, book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-                )
+                SheetTable(path, name, sheet.to_python(skip_empty_area=False))
                 for name in names
+                for sheet in [book.get_sheet_by_name(name, load_merged_cells=False)]
             ]
     except CalamineError as error:
         raise ZhadvError(f"{path} is not a workbook that can be read: {error}") from error
@@ -55,4 +54,7 @@ def _find_sheet(path: Path, names: list[str], wanted: str) -> str:
 
 
 def _names_a_text_column(sheet: SheetTable) -> bool:
-    return any(column_names.best_named(list(row), column_names.TEXT) for row in sheet.sample[:20])
+    return any(
+        column_names.best_named(list(row), column_names.TEXT)
+        for row in sheet.sample[:MAX_TITLE_ROWS]
+    )
