@@ -28,6 +28,8 @@ WARM_UP_STEPS = 20
 AVERAGED_SHARE = 0.25
 # Before this many steps a network may still be on its first plateau, so it is not stopped.
 MIN_STEPS = 200
+# An epoch that cuts the dev error by a smaller share than this uses up patience.
+MIN_GAIN = 0.005
 
 
 class Trainable(Protocol):
@@ -122,7 +124,7 @@ def run_epochs(model: Trainable, corpora: Iterator[Corpus], dev: Corpus | None) 
     """Train on the next of `corpora` each epoch, and keep the weights that did best on `dev`."""
     learner = _Learner(model)
     epochs = model.settings.epochs or model.epochs
-    best, best_epoch, best_error = None, 0, math.inf
+    best, best_epoch, best_error, idle = None, 0, math.inf, 0
     for epoch in range(1, epochs + 1):
         learner.run_epoch(next(corpora), f"Epoch {epoch} of at most {epochs}")
         if not dev:
@@ -131,9 +133,10 @@ def run_epochs(model: Trainable, corpora: Iterator[Corpus], dev: Corpus | None) 
         misses = model.predict(list(dev.texts)) - indicators(dev.labels, model.labels)
         error = np.square(misses).sum(1).mean()
         logger.info("Epoch %d: Brier score %.4f on the dev rows.", epoch, error)
+        idle = 0 if error < best_error * (1 - MIN_GAIN) else idle + 1
         if error < best_error:
             best, best_epoch, best_error = learner.snapshot(), epoch, error
-        elif epoch - best_epoch >= model.settings.patience and learner.steps >= MIN_STEPS:
+        if idle >= model.settings.patience and learner.steps >= MIN_STEPS:
             break
     if best:
         learner.exchange(best)

@@ -1,7 +1,7 @@
 """Chooses rows: those set aside as dev, and those that undersampling keeps."""
 
 import logging
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -46,16 +46,17 @@ def undersample(corpus: Corpus, settings: TrainSettings) -> Corpus:
     groups = _groups(corpus)
     largest = max(groups, key=lambda names: len(groups[names]))
     majority = np.array(groups.pop(largest))
-    others = Counter(name for names, rows in groups.items() for name in names for _ in rows)
-    # The mean imbalance ratio: the other labels' mean size over the largest class's.
-    ratio = others.total() / len(others) / len(majority) if others else 1
-    share = settings.keep or min(ratio, 1)
+    labels = len({name for names in groups for name in names})
+    # The mean imbalance ratio. Multi-label rows count as one class: a mean over their labels,
+    # some very rare, would make the largest class a minority.
+    classes = 1 if corpus.multi_label else labels
+    share = settings.keep or min((len(corpus) - len(majority)) / classes / len(majority), 1)
     rng = np.random.default_rng(settings.seed)
     if settings.sampler == "ssu":
         from zhadv.models.ssu import layers, text_points
 
         points = text_points([corpus.texts[row] for row in majority], settings, rng)
-        strata = [majority[rows] for rows in layers(points, len(others) + 1, rng)]
+        strata = [majority[rows] for rows in layers(points, labels + 1, rng)]
     else:
         strata = [majority]
     kept = np.concatenate([rng.permutation(rows)[: round(len(rows) * share)] for rows in strata])

@@ -41,7 +41,7 @@ class TransformerVictim(Victim):
         limits = (max_length, tokenizer.model_max_length, _positions(network))
         self.max_length = min(limit for limit in (*limits, 2**31 - 1) if limit and limit > 0)
 
-    def predict(self, texts: list[str]) -> np.ndarray:
+    def predict(self, texts: Sequence[str]) -> np.ndarray:
         return probabilities(self.logits(texts), self.output == "sigmoids")
 
     def logits(self, texts: Sequence[str]) -> np.ndarray:
@@ -71,8 +71,8 @@ class TokenizedTexts:
         # One token more than fits shows which texts are too long, with any kind of tokenizer.
         self._fields = dict(tokenizer(list(texts), truncation=True, max_length=max_length + 1))
         lengths = np.array([len(ids) for ids in self._fields["input_ids"]])
-        too_long = np.flatnonzero(lengths > max_length)
-        if len(too_long):
+        too_long = np.flatnonzero(lengths > max_length).tolist()
+        if too_long:
             cut = tokenizer(
                 [texts[row] for row in too_long], truncation=True, max_length=max_length
             )
