@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 
 from zhadv.builders.cedict import CedictEntry, read_cedict
 from zhadv.builders.characters import Characters
@@ -14,6 +15,11 @@ from zhadv.dictionaries.dictionary import Source, WordInfo
 __all__ = ["Build", "Source"]
 
 Entry = tuple[str, str, float]
+
+
+def _check_text(*values: str) -> None:
+    """Raise in the builder at fault what SQLite would raise later, for the whole dictionary."""
+    "".join(values).encode()
 
 
 @dataclass
@@ -36,8 +42,7 @@ class Build:
         """Add (original, candidate, closeness) entries to a new or an existing table."""
         candidates: dict[str, dict[str, float]] = {}
         for original, candidate, closeness in entries:
-            if not (isinstance(original, str) and isinstance(candidate, str)):
-                raise TypeError(f"{original!r} and {candidate!r} must both be text")
+            _check_text(original, candidate)
             if not 0 <= closeness <= 1:
                 raise ValueError(f"the closeness of {candidate!r} must be from 0 to 1")
             if original and candidate and candidate != original:
@@ -47,11 +52,16 @@ class Build:
 
     def write_words(self, name: str, words: Iterable[str], *sources: Source) -> None:
         """Add to a plain list of words, which `Dictionary.word_list` reads."""
-        self._add(Table(name, sources, words=frozenset(map(str, words))))
+        listed = frozenset(words)
+        _check_text(*listed)
+        self._add(Table(name, sources, words=listed))
 
     def _add(self, table: Table) -> None:
         if not table.sources or not all(isinstance(s, Source) for s in table.sources):
             raise TypeError(f"the table {table.name!r} needs a Source(name, version, licence)")
+        _check_text(table.name, *chain(*table.sources))
+        if table.name in ("lexicon", "readings"):
+            raise ValueError(f"the name {table.name!r} is taken")
         self.tables.append(table)
 
     @cached_property

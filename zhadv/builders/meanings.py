@@ -62,8 +62,8 @@ def _own_synonyms() -> Iterator[Entry]:
 
 
 def _cedict_synonyms(build: Build) -> Iterator[Entry]:
-    """Words of one class that share a main gloss. English words have many senses, so most of
-    these stay below 0.5."""
+    """Words of one class that share a main gloss. English words have many senses, and even
+    the surest pairs often differ in use (经历, 经验), so all stay below 0.5."""
     glosses = _glosses(build)
     by_gloss = defaultdict(list)
     for word, senses in glosses.items():
@@ -90,7 +90,7 @@ def _agreement(word: str, other: str, these: list[str], those: list[str]) -> flo
     overlap = shared / len({*these, *those})
     # Two glosses in common rule out an English pun; a character in common nearly does.
     sure = these[0] == those[0] and shared > 1 and overlap > 0.6 and bool({*word} & {*other})
-    return 0.2 + 0.18 * overlap + 0.08 * (these[0] == those[0]) + 0.18 * sure
+    return 0.2 + 0.14 * overlap + 0.07 * (these[0] == those[0]) + 0.07 * sure
 
 
 def _glosses(build: Build) -> dict[str, list[str]]:

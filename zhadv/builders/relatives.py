@@ -13,7 +13,7 @@ from zhadv.builders.glyphs import Glyphs
 from zhadv.builders.lexicon import COMMON, HAN
 from zhadv.dictionaries.sounds import half_blurred, toneless
 
-LOOK_ALIKE = 0.78
+LOOK_ALIKE = 0.72
 MIN_CLOSENESS = 0.25
 ROWS_AT_ONCE = 512
 # Narrow or flat, so that the rest of the character still stands out.
@@ -39,7 +39,8 @@ def find_relatives(characters: Characters, glyphs: Glyphs) -> dict[str, list[Rel
         related[_place(char)] = False
         at = np.flatnonzero(related)
         close = closeness(sound[at], in_use[at], part[at], looks[at], familiarity[at])
-        at, close = at[close >= MIN_CLOSENESS], close[close >= MIN_CLOSENESS]
+        kept = (close >= MIN_CLOSENESS) | (looks[at] >= LOOK_ALIKE)
+        at, close = at[kept], close[kept]
         columns = (column.tolist() for column in (close, sound[at], part[at], looks[at]))
         found = map(Relative, map(HAN.__getitem__, at.tolist()), *columns)
         relatives[char] = sorted(found, key=attrgetter("closeness"), reverse=True)

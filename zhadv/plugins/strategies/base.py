@@ -58,8 +58,8 @@ class WordStrategy:
         self._by_char = lru_cache(CACHED_WORDS)(self._changes_by_char)
         self._by_word = lru_cache(CACHED_WORDS)(self._changes_by_word)
 
-    def char_changes(self, word: str, index: int) -> Iterable[Change]:
-        """The ways to disguise one character of `word`."""
+    def char_changes(self, word: str, index: int) -> Sequence[Change]:
+        """The ways to disguise one character of `word`, closest first."""
         return ()
 
     def word_changes(self, word: str) -> Iterable[Change]:
@@ -99,21 +99,17 @@ class WordStrategy:
             (text, apply_edits(text, [Edit(start, end, new, self.name)])) not in self._banned
         )
 
-    def _kept(self, word: str, changes: Iterable[Change]) -> list[Change]:
-        if self._banned:
-            changes = (change for change in changes if self.allows(word, change))
-        return closest_first(changes)
+    def _kept(self, word: str, changes: Sequence[Change]) -> Sequence[Change]:
+        return [c for c in changes if self.allows(word, c)] if self._banned else changes
 
-    def _changes_by_char(self, word: str) -> list[list[Change]]:
+    def _changes_by_char(self, word: str) -> list[Sequence[Change]]:
         return [self._kept(word, self.char_changes(word, index)) for index in range(len(word))]
 
     def _changes_by_word(self, word: str) -> list[Change]:
-        by_char = self._changes_by_char(word)
-        if len(word) > 1:
-            # Each character gets its share of the places, so that none is left without a disguise.
-            share = max(1, MOST_FOR_A_WORD // len(word))
-            by_char = [changes[:share] for changes in by_char[:MOST_FOR_A_WORD]]
+        # Each character gets its share of the places, so that none is left without a disguise.
+        share = max(1, MOST_FOR_A_WORD // len(word)) if len(word) > 1 else None
+        by_char = [changes[:share] for changes in self._changes_by_char(word)[:MOST_FOR_A_WORD]]
         distinct: dict[tuple[int, int, str], Change] = {}
-        for change in self._kept(word, chain(self.word_changes(word), *by_char)):
+        for change in closest_first(chain(self._kept(word, [*self.word_changes(word)]), *by_char)):
             distinct.setdefault(change[:3], change)
         return list(distinct.values())

@@ -1,11 +1,18 @@
 """Inserts a symbol inside a word, or after a lone character."""
 
+from functools import lru_cache
+
 from zhadv.core.text import is_han
 from zhadv.plugins.context import Context
 from zhadv.plugins.strategies.base import Change, WordStrategy, is_latin
 
 # None of them ends a sentence or joins numbers.
 SYMBOLS = {"·": 0.88, "*": 0.86, "~": 0.86, "$": 0.82}
+
+
+@lru_cache
+def _insertions(gap: int) -> list[Change]:
+    return [(gap, gap, symbol, closeness) for symbol, closeness in SYMBOLS.items()]
 
 
 class NoiseStrategy(WordStrategy):
@@ -17,5 +24,5 @@ class NoiseStrategy(WordStrategy):
         gap = max(1, min(index + 1, len(word) - 1))
         around = word[gap - 1 : gap + 1]
         if all(map(is_han, around)) or (len(around) == 2 and all(map(is_latin, around))):
-            return [(gap, gap, symbol, closeness) for symbol, closeness in SYMBOLS.items()]
+            return _insertions(gap)
         return []

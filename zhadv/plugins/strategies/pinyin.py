@@ -12,11 +12,12 @@ class PinyinStrategy(WordStrategy):
     def __init__(self, context: Context) -> None:
         super().__init__(context, "pinyin")
 
-    def char_changes(self, word: str, index: int) -> Iterator[Change]:
-        if syllable := self.dictionary.syllables(word)[index]:
-            yield index, index + 1, syllable, SYLLABLE
-            if len(syllable) > 1:
-                yield index, index + 1, syllable[0], LONE_INITIAL
+    def char_changes(self, word: str, index: int) -> list[Change]:
+        syllable = self.dictionary.syllables(word)[index]
+        changes = [(index, index + 1, syllable, SYLLABLE)] if syllable else []
+        if len(syllable) > 1:
+            changes.append((index, index + 1, syllable[0], LONE_INITIAL))
+        return changes
 
     def word_changes(self, word: str) -> Iterator[Change]:
         syllables = self.dictionary.syllables(word)

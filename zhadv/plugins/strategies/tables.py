@@ -38,7 +38,8 @@ class TableStrategy(WordStrategy):
         self._by_sound = by_sound
         self._originals = self.dictionary.originals(name)
         self._phrase_starts = {original[0] for original in self._originals if len(original) > 1}
-        self._read_as = lru_cache(CACHED_WORDS)(self._candidates_read_as)
+        # Shared by all the words that hold a character, which keeps the cache of words small.
+        self._placed = lru_cache(CACHED_WORDS)(self._changes_at)
 
     def propose(
         self, document: Document, edits: Sequence[Edit], positions: Sequence[int]
@@ -51,14 +52,18 @@ class TableStrategy(WordStrategy):
         if self._phrase_starts and document.unit == "char":
             for position, found in zip(positions, proposals, strict=True):
                 if document.text[position] in self._phrase_starts:
-                    found += self._phrase_proposals(document, position)
+                    # 很好 → 挺好 narrows to an edit that 很 alone has too.
+                    phrases = self._phrase_proposals(document, position)
+                    found[:] = {p.edits: p for p in (*found, *phrases)}.values()
                     found.sort(key=lambda proposal: -proposal.closeness)
         return proposals
 
-    def char_changes(self, word: str, index: int) -> Iterable[Change]:
+    def char_changes(self, word: str, index: int) -> Sequence[Change]:
         if len(word) > 1 and not self._inside_words:
             return ()
-        return [(index, index + 1, *found) for found in self.in_context(word, index)]
+        ambiguous = self._by_sound and len(self.dictionary.readings(word[index])) > 1
+        syllable = self.dictionary.syllables(word)[index] if ambiguous else None
+        return self._placed(word[index], index, syllable)
 
     def word_changes(self, word: str) -> Iterator[Change]:
         if len(word) == 1:
@@ -70,7 +75,7 @@ class TableStrategy(WordStrategy):
 
     def whole_word(self, word: str) -> list[Change]:
         """Every character that can be, replaced with its closest candidate."""
-        return self.combined(word, [self.in_context(word, i)[:1] for i in range(len(word))])
+        return self.combined(word, [self.closest(word, i, 1) for i in range(len(word))])
 
     def combined(self, word: str, choices: Sequence[Sequence[Candidate]]) -> list[Change]:
         """Each way to take one of the `choices` for every character that has any."""
@@ -82,11 +87,12 @@ class TableStrategy(WordStrategy):
             for chosen in product(*options)
         )
 
-    def in_context(self, word: str, index: int) -> Sequence[Candidate]:
-        char = word[index]
-        if self._by_sound and len(self.dictionary.readings(char)) > 1:
-            return self._read_as(char, self.dictionary.syllables(word)[index])
-        return self._candidates(char)
+    def closest(self, word: str, index: int, count: int) -> list[Candidate]:
+        return [Candidate(*change[2:]) for change in self.char_changes(word, index)[:count]]
+
+    def _changes_at(self, char: str, index: int, syllable: str | None) -> tuple[Change, ...]:
+        found = self._candidates_read_as(char, syllable) if syllable else self._candidates(char)
+        return tuple((index, index + 1, *candidate) for candidate in found)
 
     def _candidates(self, original: str) -> Sequence[Candidate]:
         if original in self._originals:
@@ -138,7 +144,7 @@ class MartianStrategy(TableStrategy):
     def whole_word(self, word: str) -> list[Change]:
         """Martian script mixes rare and traditional characters: 喜欢 becomes 禧歡."""
         choices = [
-            self.dictionary.candidates("traditional", char)[:1] or self.in_context(word, index)[:3]
+            self.dictionary.candidates("traditional", char)[:1] or self.closest(word, index, 3)
             for index, char in enumerate(word)
         ]
         return self.combined(word, choices)[:3]
