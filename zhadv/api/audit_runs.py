@@ -1,0 +1,184 @@
+"""Takes an audit's rows through every run, for every victim, as far as the budget reaches."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, cast
+
+from zhadv.api.audit_plan import PlannedRun
+from zhadv.api.job import Job, assemble
+from zhadv.api.workers import Workers
+from zhadv.core.progress import Advance, progress
+from zhadv.core.record import Record
+from zhadv.core.rows import Row
+from zhadv.data.run_file import RunWriter, meta_path, partial_path
+from zhadv.engine.audit_ledger import Ledger
+from zhadv.engine.judge import Judge
+from zhadv.engine.metrics import Tally
+from zhadv.engine.runner import attack_rows, score_records
+from zhadv.engine.task import Attack
+from zhadv.plugins.context import Context
+
+# Fewer rows than this are edited blind before workers would have started.
+BLIND_ROWS_FOR_WORKERS = 2_000
+
+
+class GrowingRun:
+    """A run file that takes its rows in instalments, and is finished when the audit ends."""
+
+    def __init__(self, path: Path, identity: Mapping[str, Any]) -> None:
+        self.path, self.rows, self.seconds = path, 0, 0.0
+        self._identity = identity
+        self._tally = Tally()
+        if path.exists():  # a larger budget may add rows to it
+            if meta_path(path).exists():
+                meta_path(path).replace(partial_path(meta_path(path)))
+            path.replace(partial_path(path))
+        with self._writer() as writer:
+            for record in writer.written():
+                self._count(record)
+        self._resumed_from = self.rows
+
+    def extend(self, records: Iterable[Record], advance: Advance) -> None:
+        with self._writer() as writer:
+            for record in records:
+                writer.write(record)
+                self._count(record)
+                advance(1)
+
+    def finish(self, details: Mapping[str, Any]) -> None:
+        own = {"resumed_from": self._resumed_from, "seconds": {"attack": self.seconds}}
+        with self._writer() as writer:
+            writer.finish({**details, **own, "summary": self._tally.summary()})
+
+    def _writer(self) -> RunWriter:
+        return RunWriter(self.path, self._identity, resume=True)
+
+    def _count(self, record: Record) -> None:
+        self._tally.add(record)
+        self.rows += 1
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A victim under audit. It has one run for each of the plan's."""
+
+    job: Job
+    ledger: Ledger
+    runs: list[GrowingRun]
+
+    @property
+    def tested(self) -> int:
+        return min(run.rows for run in self.runs)
+
+    def affordable(self, plan: Sequence[PlannedRun], rows: int) -> int:
+        """How far down the sample the budget is sure to take every run."""
+        joining: Counter[int] = Counter({max(run.rows for run in self.runs): 1})  # the original
+        for planned, run in zip(plan, self.runs, strict=True):
+            joining[run.rows] += planned.cost
+        left, cost = self.ledger.left, 0
+        for row in range(self.tested, rows):
+            cost += joining[row]
+            if cost > left:
+                return row
+            left -= cost
+        return rows
+
+
+class Examiner:
+    """Assembles the plan's attacks, which share one dictionary and one set of surrogates."""
+
+    def __init__(
+        self,
+        plan: Sequence[PlannedRun],
+        job: Job,
+        context: Context,
+        workers: int,
+        scheduler: str | None,
+    ) -> None:
+        self._plan = plan
+        self._job = job
+        self._context = context
+        self._workers = workers
+        self._scheduler = scheduler
+        # What has to be learnt is learnt now, before an earlier audit's runs are deleted.
+        for planned in {run.settings.recipe: run for run in plan}.values():
+            self._attack(planned)
+
+    def examine(self, subjects: Sequence[Subject], rows: Sequence[Row]) -> None:
+        """Rows are let in only while their worst cost is covered, so none is half tested.
+
+        Most cost far less, and what they save lets in the next wave.
+        """
+        todo = sum(len(rows) - run.rows for subject in subjects for run in subject.runs)
+        with progress("Auditing", todo) as advance:
+            while True:
+                reach = min(subject.affordable(self._plan, len(rows)) for subject in subjects)
+                if reach <= min(subject.tested for subject in subjects):
+                    return
+                for index in range(len(self._plan)):
+                    self._extend(index, subjects, rows[:reach], advance)
+
+    def _extend(
+        self, index: int, subjects: Sequence[Subject], rows: Sequence[Row], advance: Advance
+    ) -> None:
+        planned, started = self._plan[index], time.monotonic()
+        behind = [subject for subject in subjects if subject.runs[index].rows < len(rows)]
+        if not behind:
+            return
+        first = min(subject.runs[index].rows for subject in behind)
+        # Blind edits do not depend on the victim, so they are made once for all.
+        edited = [] if planned.asks else self._edit_blind(planned, rows[first:])
+        for subject in behind:
+            run, judge = subject.runs[index], cast(Judge, subject.ledger)
+            if not planned.asks:
+                records = score_records(judge, edited[run.rows - first :], None)
+            elif self._parallel:
+                records = self._ask_on_workers(planned, subject, rows[run.rows :])
+            else:
+                records = attack_rows(self._attack(planned), judge, rows[run.rows :])
+            run.extend(records, advance)
+            run.seconds += time.monotonic() - started
+            started = time.monotonic()
+
+    def _edit_blind(self, planned: PlannedRun, rows: Sequence[Row]) -> list[Record]:
+        if not self._parallel or len(rows) < BLIND_ROWS_FOR_WORKERS:
+            return list(attack_rows(self._attack(planned), None, rows))
+        with self._start_workers(planned, self._job, len(rows)) as workers:
+            return list(workers.run(rows))
+
+    def _ask_on_workers(
+        self, planned: PlannedRun, subject: Subject, rows: Sequence[Row]
+    ) -> Iterator[Record]:
+        """Workers ask their own copy of the victim, so a row pays its worst cost in advance."""
+        ledger, spent_before = subject.ledger, subject.ledger.spent
+
+        def paid_for() -> Iterator[Row]:
+            for row in rows:
+                ledger.charge(planned.cost)
+                yield row
+
+        with self._start_workers(planned, subject.job, len(rows)) as workers:
+            for record in workers.run(paid_for()):
+                ledger.charge(record["queries"] - planned.cost)
+                yield record
+            ledger.charge(spent_before + workers.usage["texts"] - ledger.spent)
+
+    @property
+    def _parallel(self) -> bool:
+        return self._workers > 1 or bool(self._scheduler)
+
+    def _start_workers(self, planned: PlannedRun, job: Job, rows: int) -> Workers:
+        job = replace(job, settings=planned.settings)
+        return Workers(job, self._context_of(planned), self._workers, self._scheduler, rows)
+
+    def _attack(self, planned: PlannedRun) -> Attack:
+        return assemble(self._context_of(planned))
+
+    def _context_of(self, planned: PlannedRun) -> Context:
+        context = copy(self._context)
+        context.settings, context.dictionary = planned.settings, self._context.dictionary
+        return context

@@ -1,0 +1,138 @@
+"""The audit: every attack on a sample of the rows, summed up in one verdict."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import asdict, replace
+from typing import Any
+
+from zhadv.api.attacking import _identity as run_identity
+from zhadv.api.attacking import _plan as plan_job
+from zhadv.api.audit_folder import AuditFolder
+from zhadv.api.audit_plan import cost_of_a_row, describe_plan, plan_runs
+from zhadv.api.audit_runs import Examiner, GrowingRun, Subject
+from zhadv.api.victims import VictimLike, open_victim, victim_file, victim_spec
+from zhadv.core.audit_settings import AuditSettings
+from zhadv.core.errors import ZhadvError
+from zhadv.core.files import PathLike, sole_writer
+from zhadv.core.rows import Row
+from zhadv.core.source import Source
+from zhadv.data.dataset import Dataset, open_dataset
+from zhadv.data.run_file import RunFile
+from zhadv.engine.audit_ledger import Ledger
+from zhadv.engine.audit_sample import default_rows_per_class, draw_sample
+from zhadv.reporting.findings import Findings, summarise
+from zhadv.reporting.page import write_page
+from zhadv.reporting.wording import Wording
+
+logger = logging.getLogger("zhadv")
+
+
+def audit(
+    data: Source,
+    victims: VictimLike | Sequence[VictimLike],
+    out: PathLike,
+    settings: AuditSettings | None = None,
+    *,
+    train: Source | bool = True,
+    lang: str = "en",
+    resume: bool = False,
+    workers: int = 1,
+    scheduler: str | None = None,
+    device: str = "auto",
+    command: str | None = None,
+) -> dict[str, Any]:
+    """Audit one victim or several into the folder `out`, and return what `summary.json` holds.
+
+    `train` is the labelled corpus to learn from: True for `data` itself, False for none.
+    """
+    settings, wording = settings or AuditSettings(), Wording(lang)
+    audited: list[Any] = list(victims) if isinstance(victims, list | tuple) else [victims]
+    if not audited:
+        raise ZhadvError("An audit needs a victim.")
+    if (workers > 1 or scheduler) and any(victim_spec(v).kind == "object" for v in audited):
+        raise ZhadvError("Workers load their own victim, so name it: py:FILE:NAME, say.")
+    dataset = open_dataset(data)
+    profile = dataset.profile
+    if not profile.classes:
+        raise ZhadvError(f"No row of {dataset.name} has a label.")
+    per_class = settings.rows_per_class or default_rows_per_class(len(profile.classes))
+    sample = draw_sample(dataset.rows(), profile.classes, per_class, settings.seed)
+    rows = len(sample.rows)
+    any_attack = settings.attack("query", settings.stated_rate, settings.strategies)
+    job, context = plan_job(data, dataset, any_attack, None, train, device)
+    plan = plan_runs(settings, trained=context.train is not None)
+    total = settings.total_queries or rows * cost_of_a_row(plan)
+    for line in describe_plan(plan, rows, profile.rows, total):
+        logger.info(line)
+
+    jobs = [replace(job, victim=victim) for victim in audited]
+    identities = [run_identity(dataset, rows, each, context) for each in jobs]
+    # The gate and the budget decide no record, so a resumed audit may change them.
+    decisive = replace(settings, fail_under=None, total_queries=None, rows_per_class=per_class)
+    identity = identities[0] | {
+        "settings": asdict(decisive),
+        "victim": None,
+        "victims": {f"victim-{n}": each["victim"] for n, each in enumerate(identities, 1)},
+    }
+    inputs = [dataset.path, context.train and context.train.path, *map(victim_file, audited)]
+    folder = AuditFolder(out)
+    with sole_writer(folder.path), ExitStack() as stack:
+        resuming = folder.check(identity, [run.name for run in plan], inputs, resume=resume)
+        folder.withdraw_results()
+        judges = [
+            stack.enter_context(open_victim(victim, job.classes, job.multi_label, context))
+            for victim in audited
+        ]
+        examiner = Examiner(plan, job, context, workers, scheduler)
+        if not resuming:
+            folder.start_afresh()
+        subjects = []
+        for index, (judge, base) in enumerate(zip(judges, identities, strict=True)):
+            ledger = stack.enter_context(Ledger(folder.ledger(index), judge, total))
+            runs = [
+                GrowingRun(folder.run(index, run.name), base | {"settings": asdict(run.settings)})
+                for run in plan
+            ]
+            subjects.append(Subject(jobs[index], ledger, runs))
+        examiner.examine(subjects, sample.rows)
+
+        details = {
+            "command": command,
+            "files": {"data": dataset.name, "train": context.train and context.train.name},
+            "overlap": context.train and _overlap(sample.rows, context.train),
+        }
+        findings = []
+        for index, subject in enumerate(subjects):
+            written = [(p, run) for p, run in zip(plan, subject.runs, strict=True) if run.rows]
+            about = {
+                "victim": index + 1,
+                "rate": settings.stated_rate,
+                "fail_under": settings.fail_under,
+                "runs": len(written),
+                "untested": rows - subject.tested,
+                "sample": {"rows": rows, "classes": profile.classes, "strata": sample.strata},
+                "queries": {
+                    "total": total,
+                    "spent": subject.ledger.spent,
+                    "most_a_row": cost_of_a_row(plan),
+                },
+            }
+            meta = details | {"audit": about}
+            for planned, run in written:
+                run.finish(meta | {"blind": not planned.asks})
+            if not about["untested"]:
+                subject.ledger.forget_answers()
+            files = [RunFile(run.path) for _, run in written]
+            findings.append(Findings(identities[index] | meta, files))
+        summary = summarise(findings)
+        write_page(folder.report, findings, summary, wording)
+        folder.finish(summary)
+    logger.info("The report is %s.", folder.report)
+    return summary
+
+
+def _overlap(rows: Sequence[Row], train: Dataset) -> int:
+    texts = {row.text for row in rows}
+    learnt = {row.text for row in train.rows() if row.text in texts}
+    return sum(row.text in learnt for row in rows)

@@ -1,0 +1,49 @@
+"""Turns finished runs into a page or a spreadsheet."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from zhadv.api.audit_folder import AuditFolder
+from zhadv.core.errors import ZhadvError, unknown_name
+from zhadv.core.files import PathLike, refuse_to_overwrite
+from zhadv.data.output import write_records
+from zhadv.data.run_file import RunFile
+from zhadv.reporting.examples import example_rows
+from zhadv.reporting.findings import gather, summarise
+from zhadv.reporting.wording import Wording
+
+logger = logging.getLogger("zhadv")
+
+PAGES, TABLES = (".html", ".htm"), (".csv", ".tsv", ".xlsx")
+
+
+def report(
+    runs: PathLike | Sequence[PathLike], out: PathLike, *, lang: str = "en"
+) -> dict[str, Any]:
+    """Write run files, or audits' folders, as the page or table that `out`'s suffix names.
+
+    Returns the figures, in the form of an audit's `summary.json`.
+    """
+    out, wording = Path(out), Wording(lang)
+    if out.suffix.lower() not in (*PAGES, *TABLES):
+        raise ZhadvError(f"--out: {unknown_name('format', out.suffix, (*PAGES, *TABLES))}")
+    named = [runs] if isinstance(runs, str) or not isinstance(runs, Sequence) else runs
+    paths: dict[Path, Path] = {}
+    for path in map(Path, named):
+        for run in AuditFolder(path).finished_runs() if path.is_dir() else [path]:
+            paths.setdefault(run.resolve(), run)
+    if not paths:
+        raise ZhadvError("There are no runs to report on.")
+    refuse_to_overwrite(out, paths)
+    findings = gather(map(RunFile, paths.values()))
+    summary = summarise(findings)
+    if out.suffix.lower() in TABLES:
+        write_records(out, example_rows(findings))
+    else:
+        from zhadv.reporting.page import write_page
+
+        write_page(out, findings, summary, wording)
+    logger.info("The report is %s.", out)
+    return summary

@@ -1,0 +1,108 @@
+"""What to do next, drawn from one victim's findings."""
+
+import math
+import shlex
+from collections.abc import Iterator
+from statistics import fmean
+from typing import NamedTuple
+
+from zhadv.reporting.findings import Findings
+from zhadv.reporting.terminal import percent
+from zhadv.reporting.wording import Wording
+
+WEAK_RECALL = 0.8
+NOTABLE_LOSS = 0.05
+WIDE_INTERVAL = 0.2
+
+
+class Step(NamedTuple):
+    text: str
+    command: str | None = None
+
+
+def next_steps(findings: Findings, say: Wording) -> list[Step]:
+    victim = findings.figures
+    if victim["victim"] is None:
+        run = shlex.quote(findings.files[0].path.name)
+        return [Step(say("do_evaluate"), f"zhadv evaluate {run} --victim SPEC")]
+    steps = list(_complete(findings, say))
+    if victim["attacked"]:
+        steps += _mend(findings, say)
+        steps += _watch(findings, say)
+    return steps
+
+
+def _complete(findings: Findings, say: Wording) -> Iterator[Step]:
+    victim = findings.figures
+    if victim["errors"]:
+        yield Step(say("do_errors", **victim))
+    if victim["untested"] and victim["queries"]:
+        total = victim["queries"]["spent"] + victim["untested"] * victim["queries"]["most_a_row"]
+        yield Step(say("do_budget"), _again(findings, "--resume", total_queries=total))
+    elif "nothing_attacked" in victim["incomplete"] and not victim["errors"]:
+        yield Step(say("do_check"))
+
+
+def _mend(findings: Findings, say: Wording) -> Iterator[Step]:
+    victim = findings.figures
+    clean = {name: each["clean"]["value"] for name, each in victim["classes"].items()}
+    weakest = min(clean, key=clean.__getitem__)
+    if clean[weakest] < max(WEAK_RECALL, victim["fail_under"] or 0) and not victim["errors"]:
+        yield Step(say("do_clean", label=weakest, recall=percent(clean[weakest])))
+    losses = {name: clean[name] - victim["classes"][name]["attacked"]["value"] for name in clean}
+    hardest_hit = max(losses, key=losses.__getitem__)
+    harm = {
+        name: fmean([share or 0 for share in shares.values()])
+        for name, shares in victim["strategies"]["broken"].items()
+    }
+    if not any(harm.values()) or (
+        losses[hardest_hit] < NOTABLE_LOSS and victim["passed"] is not False
+    ):
+        if not victim["incomplete"]:
+            yield Step(say("do_keep"))
+        return
+    worst = sorted(filter(harm.get, harm), key=harm.__getitem__, reverse=True)[:3]
+    if not victim["defence"] and set(worst) - {"synonym", "mlm"}:
+        yield Step(
+            say("do_restore", strategies=say("comma").join(map(say.strategy, worst))),
+            _again(findings, defence="restore", out=_sibling(findings, "restored")),
+        )
+    files = findings.meta.get("files", {})
+    # Training on the audited rows would flatter the next audit.
+    own = files.get("train") not in (None, files.get("data"))
+    train = shlex.quote(files["train"]) if own else "TRAIN.csv"
+    yield Step(
+        say("do_harden", label=hardest_hit, loss=f"{losses[hardest_hit] * 100:.1f}"),
+        f"zhadv harden {train} --model textcnn --out hardened",
+    )
+    yield Step(say("do_augment"), f"zhadv augment {train} --out augmented.csv")
+
+
+def _watch(findings: Findings, say: Wording) -> Iterator[Step]:
+    victim = findings.figures
+    sample, weakest = victim["sample"], victim["weakest"]
+    if not sample:
+        words = ["zhadv", "audit", victim["data"] or "DATA", "--victim", victim["victim"]]
+        yield Step(say("do_audit"), shlex.join([*words, "--out", "audit"]))
+    elif not victim["incomplete"]:
+        low, high = weakest["interval"]
+        rows = victim["classes"][weakest["label"]]["rows"]
+        if high - low > WIDE_INTERVAL and rows < sample["classes"][weakest["label"]]:
+            text = say("do_more_rows", low=percent(low), high=percent(high))
+            yield Step(text, _again(findings, rows_per_class=4 * rows))
+        if victim["fail_under"] is None and (floor := math.floor(low * 100) / 100):
+            yield Step(say("do_gate"), _again(findings, fail_under=floor))
+
+
+def _sibling(findings: Findings, name: str) -> str:
+    return f"audit-{name}" if findings.figures["sample"] else f"{name}.jsonl"
+
+
+def _again(findings: Findings, *flags: str, **changed: object) -> str:
+    """The command that made the findings, with some options changed."""
+    words = shlex.split(findings.meta.get("command") or "zhadv audit DATA --victim SPEC --out DIR")
+    for name, value in changed.items():
+        option = "--" + name.replace("_", "-")
+        at = words.index(option) if option in words else len(words)
+        words[at : at + 2] = [option, str(value)]
+    return shlex.join([*words, *flags])

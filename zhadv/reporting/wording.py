@@ -1,0 +1,50 @@
+"""The report's sentences, in English or Chinese."""
+
+import tomllib
+from collections.abc import Mapping
+from importlib.resources import files
+from typing import Any
+
+from zhadv.core.errors import unknown_name
+from zhadv.reporting.terminal import percent
+
+LANGUAGES = ("en", "zh")
+
+
+def rate_percent(rate: float | None) -> str:
+    return "?" if rate is None else f"{rate * 100:g}%"
+
+
+def points(difference: float) -> str:
+    return f"{difference * 100:+.1f}".replace("-", "−")
+
+
+class Wording:
+    """`say("key", name=value)` fills in a sentence from assets/LANG.toml."""
+
+    def __init__(self, lang: str) -> None:
+        if lang not in LANGUAGES:
+            raise unknown_name("language", lang, LANGUAGES)
+        self.lang = lang
+        source = files("zhadv.reporting") / "assets" / f"{lang}.toml"
+        self.table = tomllib.loads(source.read_text(encoding="utf-8"))
+
+    def __call__(self, key: str, **values: object) -> str:
+        return self.table[key].format(**values)
+
+    def strategy(self, name: str) -> str:
+        return self.table["strategy_names"].get(name, name)
+
+    def verdict(self, victim: Mapping[str, Any]) -> list[str]:
+        """Why the verdict on one victim is what it is."""
+        if victim["verdict"] == "no_victim":
+            return [self("why_no_victim")]
+        lines = [self(f"why_{reason}", **victim) for reason in victim["incomplete"]]
+        if weakest := victim["weakest"]:
+            clean = percent(victim["classes"][weakest["label"]]["clean"]["value"])
+            found = {"label": weakest["label"], "attacked": percent(weakest["value"])}
+            lines.append(self("why_weakest", clean=clean, **found))
+        if victim["fail_under"] is not None:
+            gate = rate_percent(victim["fail_under"])
+            lines.append(self(f"gate_{victim['verdict']}", gate=gate))
+        return lines
