@@ -19,10 +19,10 @@ MAX_SHEET_ROWS = 1_048_576
 MAX_SHEET_CELL_LENGTH = 32_767
 _TABULAR = (".csv", ".tsv", ".xlsx")
 _READ_ONLY = (".xls", ".xlsm", ".ods")
-# What XML cannot carry, a text of spaces alone, and what would read back as an escape.
-_NEEDS_SHEET_ESCAPE = re.compile(
-    r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|\A[ \t\n](?=\s*\Z)|_(?=x[0-9A-Fa-f]{4}_)"
-)
+# What XML cannot carry, and what would read back as the workbook format's escape for it.
+_NEEDS_SHEET_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+# openpyxl does not mark a text of whitespace alone as one to preserve.
+_TRIMMED = re.compile(r"[\x00-\x20]")
 
 
 def write_records(path: PathLike | None, records: Iterable[Mapping[str, Any]]) -> None:
@@ -191,7 +191,8 @@ def _write_sheet(path: Path, rows: Iterable[Iterable[Any]]) -> None:
         if not isinstance(value, str | list | tuple | dict):
             return value
         text = cell_text(value).encode(errors="backslashreplace").decode()
-        text = _NEEDS_SHEET_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
+        unsafe = _TRIMMED if text.isspace() else _NEEDS_SHEET_ESCAPE
+        text = unsafe.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
         if len(text) > MAX_SHEET_CELL_LENGTH:
             raise too_big(number, f"a cell holds at most {MAX_SHEET_CELL_LENGTH:,} characters")
         typed = WriteOnlyCell(sheet, text)
