@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from zhadv.core.errors import ZhadvError
-from zhadv.core.files import PathLike
+from zhadv.core.files import PathLike, refuse_to_overwrite
 from zhadv.core.rows import Corpus
 from zhadv.core.source import Source
 from zhadv.core.train_settings import TrainSettings
@@ -40,6 +40,7 @@ def train(
     """Train on `data`, and save the model in the folder `out`, which may hold an older one."""
     settings = settings or TrainSettings()
     check_destination(Path(out))
+    refuse_to_overwrite(Path(out), [settings.pretrained])
     corpus, dev_corpus = read_training_rows(data, dev, settings)
     model = train_classifier(corpus, settings, dev_corpus, device=device)
     model.save(out)

@@ -19,9 +19,6 @@ from zhadv.models.outputs import indicators
 
 logger = logging.getLogger("zhadv")
 
-# Small corpora get small batches, so that an epoch has about this many steps.
-STEPS_PER_EPOCH = 100
-MIN_BATCH_SIZE = 16
 WARM_UP_STEPS = 20
 # The saved weights are an average over about this share of the steps so far, the latest ones.
 # That does what a decaying rate would, without knowing when training will stop.
@@ -53,6 +50,11 @@ class Trainable(Protocol):
     def finish(self) -> None: ...
 
 
+def _batch_size(rows: int) -> int:
+    """About 100 steps an epoch. Under 16 rows a step is noisy, so only tiny corpora go lower."""
+    return max(rows // 100, min(rows // 8, 16), 1)
+
+
 class _Learner:
     """Between epochs the network holds the averaged weights, and is ready to predict."""
 
@@ -78,8 +80,7 @@ class _Learner:
         if corpus is not self._corpus:
             self._prepare(corpus)
         model = self.model
-        fitting = min(max(len(corpus) // STEPS_PER_EPOCH, MIN_BATCH_SIZE), model.max_batch_size)
-        size = model.settings.batch_size or fitting
+        size = model.settings.batch_size or min(_batch_size(len(corpus)), model.max_batch_size)
         batches = shuffled_batches(self._encoded.lengths, size, self.rng)
         self.exchange(self._spare)
         model.network.train()

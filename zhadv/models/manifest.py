@@ -1,6 +1,7 @@
 """A model folder's `model.json`, and replacing a folder without losing anything."""
 
 import json
+import os
 import shutil
 import tempfile
 import uuid
@@ -22,7 +23,8 @@ def read_json(path: Path) -> Any:
 
 
 def write_json(path: Path, value: object, indent: int | None = None) -> None:
-    path.write_text(json.dumps(value, ensure_ascii=False, indent=indent) + "\n", encoding="utf-8")
+    text = json.dumps(value, ensure_ascii=False, indent=indent, default=os.fspath)
+    path.write_text(text + "\n", encoding="utf-8")
 
 
 def damaged(folder: Path, cause: object) -> ZhadvError:

@@ -50,7 +50,7 @@ def _read_text(path: Path, wanted: set[str]) -> dict[str, np.ndarray]:
             token, _, rest = line.replace("\t", " ", 1).partition(" ")
             if number == 1 and token.isdecimal() and rest.strip().isdecimal():
                 dimensions = int(rest)
-            elif token in wanted and token not in vectors:
+            elif token and token in wanted and token not in vectors:
                 values = rest.split()
                 dimensions = dimensions or max(len(values), 1)
                 try:
