@@ -1,5 +1,6 @@
 """Guesses at Chinese characters from a masked language model."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -47,6 +48,21 @@ class MaskedLM:
             found.append(
                 [[Guess(self._han[i], p) for i, p in zip(*row, strict=True)] for row in rows]
             )
+        return found
+
+    def log_probabilities(
+        self,
+        passages: Sequence[Passage],
+        places: Sequence[Sequence[int]],
+        options: Sequence[Sequence[Sequence[str]]],
+    ) -> list[list[list[float]]]:
+        """For each passage and each of its places, those of equally many `options`."""
+        found = []
+        for values, chars in zip(self._read(passages, places), options, strict=True):
+            ids = torch.tensor([self._encode(row)[1:-1] for row in chars])
+            # The unknown token is likely enough, but no one character outside the vocabulary is.
+            unknown = ids == self._tokenizer.unk_token_id
+            found.append((values.gather(1, ids) - math.log(len(self._han)) * unknown).tolist())
         return found
 
     def perplexities(self, passages: Sequence[str]) -> list[float]:

@@ -1,1 +1,9 @@
 """The built-in defences."""
+
+from zhadv.plugins.hooks import Register, hookimpl
+
+
+@hookimpl
+def zhadv_defences(register: Register) -> None:
+    summary = "Reads disguised text back in context: 好chi → 好吃"
+    register("restore", f"{__name__}.restore:make_defence", summary)

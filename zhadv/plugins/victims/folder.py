@@ -6,6 +6,10 @@ from zhadv.core.errors import ZhadvError
 from zhadv.core.victim import Victim
 from zhadv.core.victim_spec import VictimSpec
 from zhadv.models.folder import load_classifier
+from zhadv.plugins.victims.defended import DefendedVictim
+
+#: Where a hardened model keeps the restorer that reads texts before it does.
+RESTORER = "restore"
 
 
 def open_folder(argument: str, spec: VictimSpec) -> Victim:
@@ -15,4 +19,9 @@ def open_folder(argument: str, spec: VictimSpec) -> Victim:
             f"The victim {spec.name} is not a model folder. Other victims start with their kind: "
             "py:FILE:NAME, hf:, sklearn:, keywords:, openai: or http(s)://."
         )
-    return load_classifier(folder, spec.device)
+    classifier = load_classifier(folder, spec.device)
+    if not (folder / RESTORER).exists():
+        return classifier
+    from zhadv.defence.restorer import Restorer
+
+    return DefendedVictim(classifier, Restorer.load(folder / RESTORER))

@@ -1,0 +1,199 @@
+"""A character trigram model of clean text, from a lexicon and any corpus.
+
+The lexicon counts as text made of unrelated words: inside a word it gives n-grams, and where a word
+ends it escapes to the next lower order. A corpus adds its discounted counts to both.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from zhadv.defence.tokens import BREAK, CODES, LATIN, NUMBER, TOKENS, code_points, in_eighths
+
+#: Only this many of the commonest tokens are in n-grams, so that pairs fit a dense table.
+RANKS = 6144
+MOST_PAIRS, MOST_TRIPLES = 350_000, 300_000
+MOST_COUNTED = 4_000_000
+#: The lexicon weighs as much as a corpus of this many words.
+LEXICON_WEIGHT = 300_000
+#: Its frequencies come from news and novels, so they are evened out.
+FLATTENING = 0.85
+#: How often these start a word, for lack of a corpus.
+CLASS_SHARES = {BREAK: 0.15, NUMBER: 0.015, LATIN: 0.005}
+DISCOUNT = 0.85
+#: Any character may end a word that the lexicon lacks: a share of its uses, and a count.
+UNLISTED_SHARE, UNLISTED_COUNT = 0.05, 0.3
+UNSEEN_COUNT = 0.0005
+
+
+class Counts(NamedTuple):
+    """Distinct n-grams, 16 bits a token, and how often each occurs."""
+
+    keys: np.ndarray
+    counts: np.ndarray
+
+    @classmethod
+    def of(cls, keys: np.ndarray, weights: np.ndarray | None = None) -> Self:
+        distinct, inverse = np.unique(keys, return_inverse=True)
+        return cls(distinct, np.bincount(inverse, weights, len(distinct)).astype(float))
+
+    def plus(self, other: "Counts") -> "Counts":
+        return Counts.of(np.r_[self.keys, other.keys], np.r_[self.counts, other.counts])
+
+    def where(self, kept: np.ndarray) -> "Counts":
+        return Counts(self.keys[kept], self.counts[kept])
+
+    def commonest(self, limit: int) -> "Counts":
+        return self.where(np.sort(np.argsort(-self.counts, kind="stable")[:limit]))
+
+    def discounted(self) -> "Counts":
+        return Counts(self.keys, self.counts - DISCOUNT)
+
+    def by_context(self) -> "Counts":
+        return Counts.of(self.keys >> 16, self.counts)
+
+    def at(self, keys: np.ndarray) -> np.ndarray:
+        return np.r_[self.counts, 0][_find(self.keys, keys)]
+
+
+def _find(keys: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """Indices into the sorted `keys`, and -1 for what is not there."""
+    if not len(keys):
+        return np.full(len(wanted), -1)
+    at = np.minimum(keys.searchsorted(wanted), len(keys) - 1)
+    return np.where(keys[at] == wanted, at, -1)
+
+
+def _ngrams(tokens: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    tokens = tokens.astype(np.int64)
+    pairs = tokens[:-1] << 16 | tokens[1:]
+    return pairs, pairs[:-1] << 16 | tokens[2:]
+
+
+class Lexicon:
+    """Weighted counts of what is inside the words, and of how they start and end."""
+
+    def __init__(self, words: Iterable[tuple[str, int, str]]) -> None:
+        spellings, frequencies, _ = zip(*words, strict=True)
+        weights = np.array(frequencies, float) ** FLATTENING
+        weights *= LEXICON_WEIGHT / weights.sum()
+        tokens = TOKENS[code_points("\n" + "\n".join(spellings) + "\n")]
+        weight = np.repeat(weights, [len(word) + 1 for word in spellings])
+        han = tokens > LATIN
+        pairs, triples = _ngrams(tokens)
+
+        def count(keys: np.ndarray, kept: np.ndarray) -> Counts:
+            at = np.flatnonzero(kept)
+            return Counts.of(keys[at], weight[at])
+
+        def singles(kept: np.ndarray) -> np.ndarray:
+            return np.bincount(tokens[1:], weight * kept, CODES)
+
+        two = han[:-1] & han[1:]
+        self.uses = singles(han[1:])
+        self.starts = singles(han[1:] & ~han[:-1])
+        self.pairs = count(pairs, two)
+        self.triples = count(triples, two[:-1] & han[2:])
+        for token, share in CLASS_SHARES.items():
+            self.starts[token] = self.uses[token] = share * LEXICON_WEIGHT
+
+
+class CorpusCounts:
+    """`simplified` maps each token to the one that it is counted as."""
+
+    def __init__(self, simplified: np.ndarray) -> None:
+        self._simplified = simplified
+        self.pairs = self.triples = Counts.of(np.zeros(0, np.int64))
+
+    def add(self, texts: Iterable[str]) -> None:
+        tokens = self._simplified[TOKENS[code_points("\n" + "\n".join(texts) + "\n")]]
+        # A number, a Latin word or a run of punctuation counts once.
+        tokens = tokens[np.r_[True, (tokens[1:] > LATIN) | (tokens[1:] != tokens[:-1])]]
+        pairs, triples = _ngrams(tokens)
+        self.pairs = self.pairs.plus(Counts.of(pairs)).commonest(MOST_COUNTED)
+        triples = triples[tokens[1:-1] != BREAK]
+        self.triples = self.triples.plus(Counts.of(triples)).commonest(MOST_COUNTED)
+
+
+@dataclass(frozen=True)
+class LanguageModel:
+    """A text's log-probability is the sum of what its tokens, pairs and triples add."""
+
+    #: By token: its score among strangers, its plain log-probability, and its rank (0 for none).
+    alone: np.ndarray
+    frequency: np.ndarray
+    rank: np.ndarray
+    #: Sorted `RANKS * first + second`, what each gains, and what it loses as a context.
+    pairs: np.ndarray
+    pair_gains: np.ndarray
+    pair_losses: np.ndarray
+    #: Sorted `RANKS * index of the first pair + third`, and what each gains.
+    triples: np.ndarray
+    triple_gains: np.ndarray
+
+    @cached_property
+    def _dense_gains(self) -> np.ndarray:
+        table = np.zeros(RANKS * RANKS, np.uint8)
+        table[self.pairs] = self.pair_gains
+        return table
+
+    def pair_gain(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """For two arrays of ranks, which broadcast."""
+        return self._dense_gains.take(first.astype(np.intp) * RANKS + second)
+
+    def context(self, first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For known pairs of ranks: their indices, and their losses as contexts."""
+        at = self.pairs.searchsorted(first.astype(np.uint32) * np.uint32(RANKS) + second)
+        return at, self.pair_losses[at]
+
+    def triple_gain(self, context: np.ndarray, third: np.ndarray) -> np.ndarray:
+        at = _find(self.triples, (context * RANKS + third).astype(np.uint32))
+        return self.triple_gains[at] * (at >= 0)
+
+    @classmethod
+    def fit(cls, lexicon: Lexicon, corpus: CorpusCounts) -> Self:
+        every = np.arange(CODES)
+        uses = lexicon.uses + corpus.pairs.by_context().at(every)
+        rank = np.zeros(CODES, np.int64)
+        rank[np.argsort(-uses, kind="stable")[: RANKS - 1]] = np.arange(1, RANKS)
+
+        # As in Kneser-Ney smoothing, a token is as likely after a stranger as its company is varied.
+        single = lexicon.starts + np.bincount(corpus.pairs.keys & 0xFFFF, minlength=CODES)
+        single = (single + UNSEEN_COUNT) / single.sum()
+
+        pairs = lexicon.pairs.plus(corpus.pairs.discounted())
+        ranked = (rank[pairs.keys >> 16] > 0) & (rank[pairs.keys & 0xFFFF] > 0)
+        pairs = pairs.where(ranked).commonest(MOST_PAIRS)
+        total = uses + UNLISTED_SHARE * lexicon.uses + UNLISTED_COUNT
+        escape = total - pairs.by_context().at(every)
+        first, second = pairs.keys >> 16, pairs.keys & 0xFFFF
+        by_chance = escape[first] * single[second]
+        after_one = (pairs.counts + by_chance) / total[first]
+
+        triples = lexicon.triples.plus(corpus.triples.discounted())
+        halves = _find(pairs.keys, triples.keys >> 16), _find(pairs.keys, triples.keys & 0xFFFFFFFF)
+        triples = triples.where(np.minimum(*halves) >= 0).commonest(MOST_TRIPLES)
+        head, tail = (_find(pairs.keys, k) for k in (triples.keys >> 16, triples.keys & 0xFFFFFFFF))
+        pair_total = (1 + UNLISTED_SHARE) * lexicon.pairs.at(pairs.keys) + UNLISTED_COUNT
+        pair_total += by_chance + corpus.triples.by_context().at(pairs.keys)
+        pair_escape = pair_total - triples.by_context().at(pairs.keys)
+        triple_gains = np.log1p(triples.counts / (pair_escape[head] * after_one[tail]))
+
+        pair_keys = rank[first] * RANKS + rank[second]
+        order = np.argsort(pair_keys)
+        triple_keys = np.argsort(order)[head] * RANKS + rank[triples.keys & 0xFFFF]
+        triple_order = np.argsort(triple_keys)
+        return cls(
+            alone=in_eighths(np.log(single * escape / total), np.int16),
+            frequency=in_eighths(np.log((uses + UNSEEN_COUNT) / uses.sum()), np.int16),
+            rank=rank.astype(np.uint16),
+            pairs=pair_keys[order].astype(np.uint32),
+            # A gain of 0 means that the pair is unknown.
+            pair_gains=in_eighths(np.log1p(pairs.counts / by_chance), np.uint8)[order].clip(1),
+            pair_losses=in_eighths(np.log(pair_total / pair_escape), np.uint8)[order],
+            triples=triple_keys[triple_order].astype(np.uint32),
+            triple_gains=in_eighths(triple_gains, np.uint8)[triple_order],
+        )

@@ -1,0 +1,209 @@
+"""Runs of letters and digits: their look-alikes, and which of them may be pinyin."""
+
+import re
+import string
+import unicodedata
+from collections.abc import Container, Iterator, Mapping
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import NamedTuple
+
+from zhadv.core.edits import Edit
+from zhadv.core.text import is_han
+from zhadv.defence.tokens import NAT
+from zhadv.dictionaries.dictionary import Dictionary
+
+WORD = re.compile("[A-Za-z0-9]+")
+LONGEST_SYLLABLE, MOST_INITIALS, LONGEST_CACHED = 6, 4, 80
+# What it costs, in nats, to leave letters as they are although they could be read.
+UNKNOWN_SYLLABLE, KNOWN_SYLLABLE, KNOWN_WORD, CAPITALS, EACH_INITIAL = 14, 5, 0, 7, 3
+
+_PLAIN = frozenset(string.ascii_letters + string.digits)
+_ADDRESS = re.compile(r"://|\w@\w|\w\.[A-Za-z]{2}|\w[_=\\]\w|/\w+/")
+_LETTERS = re.compile("[A-Za-z]+")
+_NOISY_WORD = re.compile("(?<![A-Za-z])([A-Za-z]+)[*$·~]([A-Za-z]+)")
+_DIGITS = str.maketrans("OolI", "0011")
+_DIGIT_IN_A_WORD = re.compile("(?<=[A-Za-z])[01](?=[a-z]{2})|(?<=[a-z]{2})[01](?=[a-z])")
+_ALIKE = str.maketrans("01i", "oll")
+
+
+class Spelt(NamedTuple):
+    """Letters that may stand for Han characters. Offsets are into their run."""
+
+    start: int
+    end: int
+    #: The cost of leaving them as they are.
+    cost: int
+    #: (start, end, form) of each syllable or initial in any way to read them all, longest last.
+    pieces: list[tuple[int, int, str]]
+
+
+class Analysis(NamedTuple):
+    edits: list[Edit]
+    spelt: list[Spelt]
+
+
+def look_alikes(dictionary: Dictionary) -> dict[str, str]:
+    """The ASCII letter or digit that each other form stands for."""
+    entries = sorted(dictionary.entries("shape"), key=lambda entry: entry[2])
+    found = {form: char for char, form, _ in entries if char in _PLAIN and len(form) == 1}
+    for form in map(
+        chr, (*range(0x2100, 0x2500), *range(0xFF00, 0xFF60), *range(0x1D400, 0x1D800))
+    ):
+        if (char := unicodedata.normalize("NFKC", form)) in _PLAIN:
+            found[form] = char
+    # m² and Ⅴ mean something else than m2 and V.
+    meaningful = {*"²³", *map(chr, range(0x2160, 0x2180))}
+    return {f: c for f, c in found.items() if not (f.isascii() or is_han(f) or f in meaningful)}
+
+
+@cache
+def _english() -> frozenset[str]:
+    lines = files("zhadv.defence").joinpath("english.txt").read_text("utf-8").splitlines()
+    return frozenset(word for line in lines if not line.startswith("#") for word in line.split())
+
+
+class LatinReader:
+    """`words` are those of the corpus, commonest first. `forms` holds syllables and initials."""
+
+    def __init__(self, alike: Mapping[str, str], words: list[str], forms: Container[str]) -> None:
+        self._plain = str.maketrans(dict(alike))
+        self._forms = forms
+        self._seen = {word.lower() for word in words}
+        self._by_look = {word.lower().translate(_ALIKE): word for word in reversed(words)}
+        # Whole alphabets, so that a Russian or French word is seen whole, and left alone.
+        letter = f"A-Za-z0-9À-ÖØ-öø-ɏͰ-ԯ{re.escape(''.join(alike))}"
+        self.runs = re.compile(f"[{letter}](?:[ -~·{letter}]*[{letter}])?")
+        self._words = re.compile(f"[{letter}]+")
+        self._cached = lru_cache(1 << 15)(self._analyse)
+
+    def analyse(self, run: str, han_before: bool, han_after: bool) -> Analysis:
+        analyse = self._cached if len(run) <= LONGEST_CACHED else self._analyse
+        return analyse(run, han_before, han_after)
+
+    def _analyse(self, run: str, han_before: bool, han_after: bool) -> Analysis:
+        edits: list[Edit] = []
+        letters: list[tuple[int, int]] = []
+        for part in re.finditer("[^ ]+", run):
+            if _ADDRESS.search(part[0]):
+                continue
+            for word in self._words.finditer(run, *part.span()):
+                start, end = word.span()
+                beside_han = (han_before and start == 0) or (han_after and end == len(run))
+                if respelt := self._respell(word[0], beside_han):
+                    edits += [
+                        Edit(start + at, start + at + 1, new, respelt[1])
+                        for at, (old, new) in enumerate(zip(word[0], respelt[0], strict=True))
+                        if old != new
+                    ]
+                elif word[0].isascii():
+                    letters += [found.span() for found in _LETTERS.finditer(run, start, end)]
+            for found in _NOISY_WORD.finditer(run, *part.span()):
+                if self._is_word(found[1] + found[2]) and not self._syllables(found[1], 0):
+                    edits.append(Edit(found.end(1), found.start(2), "", "noise"))
+                    letters = [span for span in letters if span != found.span(2)]
+        return Analysis(edits, list(self._spelt(run, letters, han_before, han_after)))
+
+    def _is_word(self, word: str) -> bool:
+        return word.lower() in self._seen or word.lower() in _english()
+
+    def _respell(self, word: str, beside_han: bool) -> tuple[str, str] | None:
+        """The word without look-alikes or swapped letters, and the kind of that disguise."""
+        plain = word.translate(self._plain)
+        if not plain.isascii():
+            return None
+        foreign = not any(map(str.isascii, unicodedata.normalize("NFKC", word)))
+        # Greek and Cyrillic, as in α粒子, are disguises only in a Latin word or as capitals.
+        if foreign and not (beside_han and word.isupper()):
+            return None
+        if not self._is_word(plain):
+            if beside_han and (swapped := self._unswapped(plain)):
+                return swapped, "swap"
+            plain = self._unconfused(plain, beside_han or plain != word)
+        return (plain, "shape") if plain != word else None
+
+    def _unconfused(self, word: str, suspect: bool) -> str:
+        """With 0 and O, and 1, l and I, each where it belongs."""
+        as_number = word.translate(_DIGITS)
+        # A lone letter beside a digit is more often a unit or a formula: 5l, O2.
+        if suspect and as_number.isdigit() and not word.isalpha() and not word.startswith("O"):
+            return as_number if len(word) > 2 or word[-1] != "l" else word
+        known = self._by_look.get(word.lower().translate(_ALIKE))
+        if suspect and known and len(word) > 2 and not (word.isdigit() or known.isdigit()):
+            return "".join(
+                w if w.lower() == k.lower() else k for w, k in zip(word, known, strict=True)
+            )
+        if sum(map(str.isdigit, word)) <= 2 and len(word) <= 12:
+            return (
+                _DIGIT_IN_A_WORD.sub(lambda digit: "ol"[int(digit[0])], word) if suspect else word
+            )
+        return word
+
+    def _unswapped(self, word: str) -> str | None:
+        if not (3 < len(word) <= 20 and word.isalpha()) or self._syllables(word.lower(), 0):
+            return None
+        swaps = (word[:i] + word[i + 1] + word[i] + word[i + 2 :] for i in range(1, len(word) - 1))
+        return next((swapped for swapped in swaps if swapped.lower() in self._seen), None)
+
+    def _spelt(
+        self, run: str, letters: list[tuple[int, int]], han_before: bool, han_after: bool
+    ) -> Iterator[Spelt]:
+        words = [run[start:end].lower() for start, end in letters]
+        readable = [bool(self._syllables(word, 0)) for word in words]
+        english = (
+            " " in run and len(words) > 1 and (not all(readable) or all(map(self._is_word, words)))
+        )
+        for index, (start, end) in enumerate(letters):
+            beside_han = (han_before and start == 0) or (han_after and end == len(run))
+            known = self._is_word(words[index])
+            if (english and known) or not (beside_han or all(readable)):
+                continue
+            if not readable[index] and not known:
+                start, end = self._without_a_word(run, start, end)
+            word = run[start:end]
+            if pieces := self._syllables(word.lower(), start):
+                if len(word) > 1 or (word.islower() and beside_han and len(run) == 1):
+                    yield Spelt(start, end, self._cost(word, pieces, beside_han), pieces)
+            elif word == run and word.islower() and len(word) <= MOST_INITIALS and not known:
+                pieces = [(at, at + 1, letter.upper()) for at, letter in enumerate(word)]
+                if all(form in self._forms for _, _, form in pieces):
+                    yield Spelt(start, end, EACH_INITIAL * NAT * len(word), pieces)
+
+    def _without_a_word(self, run: str, start: int, end: int) -> tuple[int, int]:
+        """The pinyin that is run together with a real word: NBAqiuxing, maiiPhone."""
+        if end - start <= LONGEST_CACHED:
+            cuts = range(start + 2, end - 1)
+            splits = [((start, cut), (cut, end)) for cut in reversed(cuts)]
+            for word, rest in (*splits, *(split[::-1] for split in reversed(splits))):
+                real, spelt = run[slice(*word)], run[slice(*rest)]
+                is_real = real.isupper() or (len(real) > 3 and real.lower() in self._seen)
+                if is_real and self._syllables(spelt, 0):
+                    return rest
+        return start, end
+
+    def _cost(self, word: str, pieces: list[tuple[int, int, str]], beside_han: bool) -> int:
+        whole = word.lower() in self._forms
+        if self._is_word(word) or len(word) == 1:
+            return NAT * KNOWN_SYLLABLE * (whole and beside_han and word.islower())
+        each = UNKNOWN_SYLLABLE if word.islower() else CAPITALS
+        # Few syllables have fewer letters than this on average, unless the word is not pinyin.
+        return NAT * each * min(len(pieces), max(1, round(len(word) / 2.4)))
+
+    def _syllables(self, word: str, offset: int) -> list[tuple[int, int, str]]:
+        """The syllables of every way to read the whole word as pinyin."""
+        if not word.islower():
+            return []
+        finishes = {len(word)}
+        found = []
+        for start in reversed(range(len(word))):
+            for end in range(start + 1, min(start + LONGEST_SYLLABLE, len(word)) + 1):
+                if end in finishes and word[start:end] in self._forms:
+                    finishes.add(start)
+                    found.append((start, end))
+        reached = {0}
+        pieces = []
+        for start, end in sorted(found):
+            if start in reached:
+                reached.add(end)
+                pieces.append((start + offset, end + offset, word[start:end]))
+        return sorted(pieces, key=lambda piece: len(piece[2]))

@@ -1,0 +1,224 @@
+"""Lays out the ways to read a batch of texts, as arcs for the decoder."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from zhadv.core.edits import Edit
+from zhadv.core.text import is_han
+from zhadv.defence.channel import KEEP, SWAP, WIDTH, Channel
+from zhadv.defence.decoding import Arcs
+from zhadv.defence.language import LanguageModel
+from zhadv.defence.latin import LatinReader
+from zhadv.defence.noise import Noise
+from zhadv.defence.shortlist import IMPOSSIBLE, Shortlist, Spans
+from zhadv.defence.tokens import CODES, LATIN, NAT, TOKENS, code_points
+
+SEPARATOR = "\n\n"
+#: A reading goes to the decoder if it is this near to the best, and among the best few.
+MARGIN, MOST_READINGS = 4 * NAT, 4
+#: The cost of exchanging characters that are one and two places apart.
+SWAPS = {1: 8 * NAT, 2: 12 * NAT}
+NUMERALS = code_points("零一二两三四五六七八九十百千万亿")
+#: Disguises come in company. Each clear one within this reach makes another cheaper, up to a point.
+REACH, CLEAR = 20, 2 * NAT
+RELIEF = np.array([-12, 8, 16, 22, 26, 28])
+
+
+class Batch:
+    """Texts end to end, with separators around each."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self.text = SEPARATOR.join(["", *texts, ""])
+        self.codes = code_points(self.text)
+        self.tokens = TOKENS[self.codes]
+        self.offsets = np.arange(len(self.text))
+        sizes = np.array([0, *map(len, texts)]) + len(SEPARATOR)
+        stops = np.cumsum(sizes)
+        #: For each offset, the index of its text, and where that starts and its separator stops.
+        self.owner = np.repeat(np.arange(-1, len(texts)), sizes)
+        self.first, self.stop = np.repeat(stops - sizes, sizes), np.repeat(stops, sizes)
+
+
+class _Letters(NamedTuple):
+    """What the Latin runs of a batch hold."""
+
+    edits: list[Edit]
+    #: (start, end, cost) of the letters that may be pinyin, and (start, end, row) of their pieces.
+    words: np.ndarray
+    pieces: np.ndarray
+
+
+def _arcs(start: np.ndarray, end: np.ndarray, *rest: np.ndarray | int) -> Arcs:
+    columns = (np.full(len(start), value) if isinstance(value, int) else value for value in rest)
+    return Arcs(start, end, start, end, *columns)
+
+
+class LatticeBuilder:
+    def __init__(self, channel: Channel, model: LanguageModel, latin: LatinReader) -> None:
+        self._channel = channel
+        self._model = model
+        self._latin = latin
+        self._shortlist = Shortlist(channel, model)
+        self._row_of = np.zeros(CODES, np.intp)
+        splits = {}
+        for row, form in enumerate(channel.forms):
+            if len(form) == 1 and not form.isascii():
+                self._row_of[ord(form)] = row
+            elif not form.isascii():
+                splits[ord(form[0]) * CODES + ord(form[1])] = row
+        self._splits, self._split_rows = np.array(sorted({**splits, CODES**2: 0}.items())).T.copy()
+        longest_first = sorted(channel.phrases, key=len, reverse=True)
+        self._phrases = re.compile("|".join(map(re.escape, longest_first)) or r"\A(?!)")
+
+    def build(self, batch: Batch) -> tuple[Arcs, list[Edit]]:
+        """The arcs, and the edits to Latin words, which need no decoding."""
+        letters = self._letters(batch)
+        size = len(batch.text)
+        starts, ends, costs = letters.words.T
+        spelt = (
+            np.cumsum(np.bincount(starts, minlength=size) - np.bincount(ends, minlength=size)) > 0
+        )
+        noise = Noise(batch.codes, batch.tokens, spelt)
+        spans = self._spans(batch, letters.pieces, spelt, noise)
+        scores = self._shortlist.scores(spans)
+        relief = self._relief(batch, spans, scores, letters, noise)
+
+        plain = np.flatnonzero(~spelt)
+        parts = [
+            _arcs(plain, plain + 1, batch.tokens[plain], 0, KEEP, self._row_of[batch.codes[plain]]),
+            _arcs(starts, ends, LATIN, costs, KEEP, 0),
+            self._readings(spans, scores, relief),
+        ]
+        node = size + 1
+        for start, end, tokens, cost, kind in (
+            *self._swaps(batch, relief),
+            *self._listed_phrases(batch, spelt),
+        ):
+            # A phrase is a chain of arcs, through nodes of its own.
+            source = start
+            for place, token in enumerate(tokens, 1):
+                is_last = place == len(tokens)
+                target = end if is_last else node + np.arange(len(start))
+                node += len(start)
+                at = start + place - 1
+                arcs = _arcs(at, end if is_last else at + 1, token, cost * is_last, kind, 0)
+                parts.append(arcs._replace(source=source, target=target))
+                source = target
+        return noise.with_skips(Arcs.joined(parts), relief), letters.edits
+
+    def _letters(self, batch: Batch) -> _Letters:
+        edits, words, pieces = [], [], []
+        text, rows = batch.text, self._channel.rows
+        for run in self._latin.runs.finditer(text):
+            if run[0].isascii() and run[0].isdigit():
+                continue
+            at, end = run.span()
+            found = self._latin.analyse(run[0], is_han(text[at - 1]), is_han(text[end]))
+            edits += [Edit(at + a, at + b, new, kind) for a, b, new, kind in found.edits]
+            for word in found.spelt:
+                words.append((at + word.start, at + word.end, word.cost))
+                pieces += [(at + a, at + b, rows[form]) for a, b, form in word.pieces]
+        return _Letters(edits, *(np.array(f, np.intp).reshape(-1, 3) for f in (words, pieces)))
+
+    def _spans(self, batch: Batch, pieces: np.ndarray, spelt: np.ndarray, noise: Noise) -> Spans:
+        """One for each character, then those of split characters and of pinyin."""
+        codes, size = batch.codes, len(batch.codes)
+        pairs = codes[:-1] * CODES + codes[1:]
+        found = self._splits.searchsorted(pairs)
+        split = np.flatnonzero(self._splits[found] == pairs)
+        start = np.r_[batch.offsets, split, pieces[:, 0]]
+        end = np.r_[batch.offsets + 1, split + 2, pieces[:, 1]]
+        row = np.r_[self._row_of[codes] * ~spelt, self._split_rows[found[split]], pieces[:, 2]]
+        token = np.r_[batch.tokens, np.full(len(start) - size, -1)]
+
+        # Where spans meet, the longest is the neighbour, unless it would break up a word.
+        ranks = self._model.rank[batch.tokens]
+        is_word = self._model.pair_gain(ranks[split], ranks[split + 1]) > 2 * NAT
+        longer = size + np.flatnonzero(np.r_[~is_word, np.ones(len(pieces), bool)])
+        starting, ending = np.r_[batch.offsets, 0], np.r_[0, batch.offsets]
+        np.maximum.at(starting, start[longer], longer)
+        np.maximum.at(ending, end[longer], longer)
+        return Spans(
+            start, end, row, token, ending[noise.before[start]], starting[noise.after[end]]
+        )
+
+    def _relief(
+        self, batch: Batch, spans: Spans, scores: np.ndarray, letters: _Letters, noise: Noise
+    ) -> np.ndarray:
+        """For each offset, what the disguises around it take off the cost of one there."""
+        size = len(batch.text)
+        clear = scores[:size].max(1) > scores[:size, 0] + CLEAR
+        starts, _, costs = letters.words.T
+        clear[starts[costs > 12 * NAT]] = True
+        clear |= noise.blatant
+        running = np.r_[0, np.cumsum(clear)]
+        near = running[np.minimum(batch.offsets + REACH + 1, batch.stop)] - clear
+        near -= running[np.maximum(batch.offsets - REACH, batch.first)]
+        return RELIEF[np.minimum(near, len(RELIEF) - 1)]
+
+    def _readings(self, spans: Spans, scores: np.ndarray, relief: np.ndarray) -> Arcs:
+        written = scores[:, 0] - relief[spans.start]
+        scores[:, 0] = IMPOSSIBLE
+        best = scores.max(1)
+        floor = np.maximum(np.maximum(best, written) - MARGIN, IMPOSSIBLE // 2)
+        live = np.flatnonzero(best >= floor)
+        found = []
+        for _ in range(MOST_READINGS):
+            column = scores[live].argmax(1)
+            near = scores[live, column] >= floor[live]
+            live, column = live[near], column[near]
+            scores[live, column] = IMPOSSIBLE
+            found.append((live, column))
+        span, column = map(np.concatenate, zip(*found, strict=True))
+        start, row, channel = spans.start[span], spans.row[span], self._channel
+        cell = row * WIDTH + column
+        cost = channel.costs.take(cell) - relief[start]
+        return _arcs(
+            start, spans.end[span], channel.tokens.take(cell), cost, channel.kinds.take(cell), row
+        )
+
+    def _swaps(self, batch: Batch, relief: np.ndarray) -> list["_Phrases"]:
+        tokens, gain = batch.tokens, self._model.pair_gain
+        ranks = self._model.rank[tokens]
+        movable = (tokens > LATIN) & ~np.isin(tokens, NUMERALS)
+        links = gain(ranks[:-1], ranks[1:]).astype(np.intp)
+        found = []
+        for apart, cost in SWAPS.items():
+            at = np.flatnonzero(
+                movable[:-apart] & movable[apart:] & (tokens[1:] > LATIN)[: -apart + 1 or None]
+            )
+            order = [-1, *range(apart, -1, -1), apart + 1]
+            change = relief[at] - cost
+            for place in range(apart + 2):
+                change += gain(ranks[at + order[place]], ranks[at + order[place + 1]])
+                change -= links[at + place - 1]
+            at = at[change > -MARGIN]
+            swapped = [tokens[at + place] for place in order[1:-1]]
+            found.append(_Phrases(at, at + apart + 1, swapped, cost - relief[at], SWAP))
+        return found
+
+    def _listed_phrases(self, batch: Batch, spelt: np.ndarray) -> list["_Phrases"]:
+        places: dict[str, list[int]] = {}
+        letter = batch.tokens == LATIN
+        for match in self._phrases.finditer(batch.text) if self._channel.phrases else ():
+            start, end = match.span()
+            if not (letter[start - 1 : start + 1].all() or letter[end - 1 : end + 1].all()):
+                places.setdefault(match[0], []).append(start)
+        return [
+            _Phrases(np.array(at), np.array(at) + len(form), [*map(ord, original)], cost, kind)
+            for form, at in places.items()
+            for original, cost, kind in self._channel.phrases[form]
+        ]
+
+
+class _Phrases(NamedTuple):
+    """Readings of several characters each. `tokens` has an item for each of these."""
+
+    start: np.ndarray
+    end: np.ndarray
+    tokens: Sequence[np.ndarray | int]
+    cost: np.ndarray | int
+    kind: int

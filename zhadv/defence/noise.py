@@ -1,0 +1,71 @@
+"""Symbols that may have been inserted to break up a word."""
+
+import unicodedata
+from functools import cache
+
+import numpy as np
+
+from zhadv.defence.decoding import Arcs
+from zhadv.defence.tokens import CODES, LATIN, NAT
+
+LONGEST_RUN = 3
+#: Chinese punctuation, and what ends a clause or opens a quotation, is never noise.
+PUNCTUATION = '，。！？；：、“”‘’（）《》〈〉【】「」『』〔〕［］—…～％．,!?;:"()[]%'
+# What dropping each costs, in nats: the more clean text uses a symbol, the more.
+INVISIBLE, BLATANT, OTHER = -6, -1, 5
+COSTS = {"*$^|`": BLATANT, "·~": 2.5, " \u3000": 6}
+NEVER = 10_000
+
+
+@cache
+def _costs() -> np.ndarray:
+    costs = np.full(CODES, NEVER)
+    for code in (*range(0x20, 0x100), *range(0x2000, 0x3040), *range(0xFE00, CODES)):
+        category = unicodedata.category(chr(code))
+        if category == "Cf" or category[0] in "PSZ":
+            costs[code] = NAT * (INVISIBLE if category == "Cf" else OTHER)
+    costs[-1] = NAT * OTHER
+    for symbols, cost in COSTS.items():
+        costs[[*map(ord, symbols)]] = NAT * cost
+    costs[[*map(ord, PUNCTUATION)]] = NEVER
+    return costs
+
+
+class Noise:
+    """The short runs of symbols that follow a Han character, or letters that may stand for one."""
+
+    def __init__(self, codes: np.ndarray, tokens: np.ndarray, spelt: np.ndarray) -> None:
+        costs = _costs()[codes]
+        edges = np.flatnonzero(np.diff(costs < NEVER)) + 1
+        start, end = edges[::2], edges[1::2]
+        chinese = (tokens > LATIN) | spelt
+        running = np.r_[0, np.cumsum(costs)]
+        cost = running[end] - running[start]
+        # Before anything else, a symbol has its uses: 售价$5, 真好~
+        between = chinese[end] & (end - start <= LONGEST_RUN)
+        unseen = cost == NAT * INVISIBLE * (end - start)
+        stray = (tokens[end] == 0) & (cost == NAT * BLATANT)
+        kept = chinese[start - 1] & (between | unseen | stray)
+        start, end, cost = start[kept], end[kept], cost[kept]
+        # Several in a row are an ornament, or hide a word: 好~~吃, 他**的.
+        cost += NAT * OTHER * ((end - start > 1) & ~unseen[kept])
+        # Spaces between syllables go with them.
+        cost[spelt[start - 1] & spelt[end] & (codes[start] == ord(" ")) & (end == start + 1)] = 0
+        self._start, self._end, self._cost = start, end, cost
+
+        nodes = np.arange(len(codes) + 1)
+        likely = cost < NAT * OTHER
+        #: For each node, the one that is reached by passing likely noise, backwards and forwards.
+        self.before, self.after = nodes, nodes.copy()
+        self.before[end[likely]], self.after[start[likely]] = start[likely], end[likely]
+        self.blatant = np.zeros(len(codes), bool)
+        self.blatant[start[cost < 0]] = True
+
+    def with_skips(self, arcs: Arcs, relief: np.ndarray) -> Arcs:
+        """Each arc that leads up to a run gets a twin whose target lies past it."""
+        run_at = np.full(arcs.target.max() + 1, -1)
+        run_at[self._start] = np.arange(len(self._start))
+        twins = arcs.take(np.flatnonzero((run_at[arcs.target] >= 0) & (arcs.token > LATIN)))
+        run = run_at[twins.target]
+        cost = twins.cost + self._cost[run] - relief[twins.target]
+        return Arcs.joined([arcs, twins._replace(target=self._end[run], cost=cost)])

@@ -1,0 +1,159 @@
+"""Undoes disguises: the likeliest clean text, given what is written."""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
+
+from zhadv.core.edits import Edit, apply_edits
+from zhadv.core.errors import ZhadvError
+from zhadv.core.files import PathLike, content_hash
+from zhadv.defence.channel import KEEP, Channel, simplified_tokens
+from zhadv.defence.decoding import Arcs, best_path
+from zhadv.defence.language import CorpusCounts, LanguageModel, Lexicon
+from zhadv.defence.latin import WORD, LatinReader, look_alikes
+from zhadv.defence.lattice import Batch, LatticeBuilder
+from zhadv.dictionaries.dictionary import Dictionary
+
+if TYPE_CHECKING:
+    from zhadv.defence.rereading import Rereader
+
+FORMAT, FORMAT_VERSION = "zhadv-restorer", 1
+DESCRIPTION, TABLES = "restorer.json", "restorer.safetensors"
+#: Characters to decode, and to count, at a time.
+DECODED_AT_ONCE, COUNTED_AT_ONCE = 16_000, 2_000_000
+MOST_LATIN_WORDS = 20_000
+
+T = TypeVar("T")
+
+
+class Restorer:
+    """Call it with a text to get the restored text. Threads may share one."""
+
+    def __init__(
+        self, channel: Channel, model: LanguageModel, alike: dict[str, str], words: list[str]
+    ) -> None:
+        self._channel = channel
+        self._model = model
+        self._latin = {"alike": alike, "words": words}
+        self._builder = LatticeBuilder(channel, model, LatinReader(alike, words, channel.rows))
+        self._rereader: Rereader | None = None
+
+    @classmethod
+    def fit(cls, dictionary: Dictionary, texts: Iterable[str] = ()) -> Self:
+        """`texts` are clean, and are read once."""
+        counts = CorpusCounts(simplified_tokens(dictionary))
+        words: Counter[str] = Counter()
+        for chunk in chunks(texts, COUNTED_AT_ONCE):
+            counts.add(chunk)
+            words.update(word for word in WORD.findall("\n".join(chunk)) if not word.isdigit())
+            words = Counter(dict(words.most_common(10 * MOST_LATIN_WORDS)))
+        model = LanguageModel.fit(Lexicon(dictionary.words()), counts)
+        repeated = [word for word, count in words.most_common(MOST_LATIN_WORDS) if count > 1]
+        channel = Channel.fit(dictionary, model.frequency)
+        return cls(channel, model, look_alikes(dictionary), repeated)
+
+    def use_masked_lm(self, name: str, device: str = "auto") -> Self:
+        """Let a masked language model have the last word on each character. It is not saved."""
+        from zhadv.defence.rereading import Rereader
+
+        self._rereader = Rereader(name, device, self._channel, self._model)
+        return self
+
+    def __call__(self, text: str) -> str:
+        return apply_edits(text, self.restore([text])[0])
+
+    def restore(self, texts: Sequence[str]) -> list[list[Edit]]:
+        """For each text, the sorted edits that undo its disguises. Many at once are far quicker."""
+        if isinstance(texts, str):
+            raise TypeError("restore takes a list of texts. For one text, call the restorer.")
+        return [edits for chunk in chunks(texts, DECODED_AT_ONCE) for edits in self._decode(chunk)]
+
+    def _decode(self, texts: list[str]) -> list[list[Edit]]:
+        batch = Batch(texts)
+        arcs, settled = self._builder.build(batch)
+        steps, ends = batch.offsets - batch.first, batch.offsets == batch.stop - 1
+        path = best_path(arcs, steps, ends, self._model)
+        if self._rereader:
+            path = self._rereader.reread(batch, path)
+        edits = sorted([*settled, *self._edits(batch, path)])
+        starts = [edit.start for edit in edits]
+        owners, firsts = batch.owner[starts].tolist(), batch.first[starts].tolist()
+        found: list[list[Edit]] = [[] for _ in texts]
+        reached = 0
+        for (start, end, new, kind), owner, first in zip(edits, owners, firsts, strict=True):
+            if start < reached:
+                continue
+            own = found[owner]
+            if start == reached and own and kind == own[-1].strategy and kind in ("pinyin", "swap"):
+                start, new = own[-1].start + first, own.pop().replacement + new
+            own.append(Edit(start - first, end - first, new, kind))
+            reached = end
+        return found
+
+    def _edits(self, batch: Batch, path: Arcs) -> Iterator[Edit]:
+        names = self._channel.kind_names
+        changed = path.take(
+            np.flatnonzero((path.kind != KEEP) & (path.token != batch.codes[path.start]))
+        )
+        columns = (changed.start, changed.end, changed.token, changed.kind)
+        for start, end, token, kind in zip(*(column.tolist() for column in columns), strict=True):
+            yield Edit(start, end, chr(token), names[kind])
+        for at in np.flatnonzero(path.end[:-1] < path.start[1:]).tolist():
+            yield Edit(int(path.end[at]), int(path.start[at + 1]), "", "noise")
+
+    def save(self, folder: PathLike) -> None:
+        folder = Path(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        parts = {**_values(self._channel), **_values(self._model), **self._latin}
+        tables = {name: part for name, part in parts.items() if isinstance(part, np.ndarray)}
+        (folder / TABLES).write_bytes(save(tables))
+        # Written last, and with the tables' hash, so that half a restorer never loads.
+        description = {"format": FORMAT, "format_version": FORMAT_VERSION}
+        description |= {"sha256": content_hash(folder / TABLES)}
+        description |= {name: part for name, part in parts.items() if name not in tables}
+        (folder / DESCRIPTION).write_text(json.dumps(description, ensure_ascii=False), "utf-8")
+
+    @classmethod
+    def load(cls, folder: PathLike) -> Self:
+        folder = Path(folder)
+        try:
+            parts = json.loads((folder / DESCRIPTION).read_bytes())
+            if (parts["format"], parts["format_version"]) != (FORMAT, FORMAT_VERSION):
+                raise ZhadvError(
+                    f"The restorer in {folder} has format version {parts['format_version']}, and "
+                    f"this zhadv reads {FORMAT_VERSION}. Upgrade zhadv, or make the restorer again."
+                )
+            if content_hash(folder / TABLES) != parts["sha256"]:
+                raise ValueError(f"{TABLES} has changed since it was saved")
+            parts |= load((folder / TABLES).read_bytes())
+            channel = Channel(*(parts[field.name] for field in fields(Channel)))
+            model = LanguageModel(*(parts[field.name] for field in fields(LanguageModel)))
+            return cls(channel, model, parts["alike"], parts["words"])
+        except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
+            raise ZhadvError(f"{folder} holds no whole restorer: {error}") from error
+
+
+def _values(part: Channel | LanguageModel) -> dict[str, Any]:
+    return {field.name: getattr(part, field.name) for field in fields(part)}
+
+
+def chunks(
+    items: Iterable[T], characters: int, length: Callable[[Any], int] = len
+) -> Iterator[list[T]]:
+    """Consecutive texts or rows, about this many characters at a time."""
+    chunk, size = [], 0
+    for item in items:
+        chunk.append(item)
+        size += length(item) + 1
+        if size >= characters:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk
