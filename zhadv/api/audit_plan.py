@@ -38,6 +38,7 @@ def plan_runs(audit: AuditSettings, *, trained: bool) -> list[PlannedRun]:
 
     every = tuple(dict.fromkeys(audit.strategies or registry().load("recipe", "aegp").strategies))
     alone = "transfer" if "transfer" in recipes else "aegp"
+    attacks: list[tuple[str, str, tuple[str, ...]]]
     attacks = [(f"only-{name}", alone, (name,)) for name in every if len(every) > 1]
     attacks += [(recipe, recipe, every) for recipe in recipes]
     return [

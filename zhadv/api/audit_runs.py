@@ -30,7 +30,9 @@ class GrowingRun:
     """A run file that takes its rows in instalments, and is finished when the audit ends."""
 
     def __init__(self, path: Path, identity: Mapping[str, Any]) -> None:
-        self.path, self.rows, self.seconds = path, 0, 0.0
+        self.path, self.rows = path, 0
+        #: What the run has taken since it was started or resumed.
+        self.seconds, self.texts_sent = 0.0, 0
         self._identity = identity
         self._tally = Tally()
         if path.exists():  # a larger budget may add rows to it
@@ -50,7 +52,11 @@ class GrowingRun:
                 advance(1)
 
     def finish(self, details: Mapping[str, Any]) -> None:
-        own = {"resumed_from": self._resumed_from, "seconds": {"attack": self.seconds}}
+        own = {
+            "resumed_from": self._resumed_from,
+            "victim_usage": {"texts": self.texts_sent},
+            "seconds": {"attack": self.seconds},
+        }
         with self._writer() as writer:
             writer.finish({**details, **own, "summary": self._tally.summary()})
 
@@ -140,7 +146,9 @@ class Examiner:
                 records = self._ask_on_workers(planned, subject, rows[run.rows :])
             else:
                 records = attack_rows(self._attack(planned), judge, rows[run.rows :])
+            spent = subject.ledger.spent
             run.extend(records, advance)
+            run.texts_sent += subject.ledger.spent - spent
             run.seconds += time.monotonic() - started
             started = time.monotonic()
 

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, replace
+from pathlib import Path
 from typing import Any
 
 from zhadv.api.attacking import _identity as run_identity
@@ -21,6 +22,7 @@ from zhadv.data.dataset import Dataset, open_dataset
 from zhadv.data.run_file import RunFile
 from zhadv.engine.audit_ledger import Ledger
 from zhadv.engine.audit_sample import default_rows_per_class, draw_sample
+from zhadv.models.manifest import MANIFEST, read_json
 from zhadv.reporting.findings import Findings, summarise
 from zhadv.reporting.page import write_page
 from zhadv.reporting.wording import Wording
@@ -75,7 +77,7 @@ def audit(
         "victim": None,
         "victims": {f"victim-{n}": each["victim"] for n, each in enumerate(identities, 1)},
     }
-    inputs = [dataset.path, context.train and context.train.path, *map(victim_file, audited)]
+    inputs = [dataset.path, (context.train or dataset).path, *map(victim_file, audited)]
     folder = AuditFolder(out)
     with sole_writer(folder.path), ExitStack() as stack:
         resuming = folder.check(identity, [run.name for run in plan], inputs, resume=resume)
@@ -107,6 +109,7 @@ def audit(
             written = [(p, run) for p, run in zip(plan, subject.runs, strict=True) if run.rows]
             about = {
                 "victim": index + 1,
+                "model": _kind_of_model(audited[index]),
                 "rate": settings.stated_rate,
                 "fail_under": settings.fail_under,
                 "runs": len(written),
@@ -130,6 +133,14 @@ def audit(
         folder.finish(summary)
     logger.info("The report is %s.", folder.report)
     return summary
+
+
+def _kind_of_model(victim: VictimLike) -> str | None:
+    """What `harden --model` would train again, if zhadv trained the victim."""
+    spec = victim_spec(victim)
+    if spec.kind != "folder":
+        return None
+    return read_json(Path(spec.argument) / MANIFEST)["settings"]["model"]
 
 
 def _overlap(rows: Sequence[Row], train: Dataset) -> int:

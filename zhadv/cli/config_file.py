@@ -28,10 +28,11 @@ def _load(context: click.Context, own: click.Parameter, path: Path | None) -> No
             raise ZhadvError(f"{path}: {unknown_name('setting', key, known)}")
         try:
             typed = _as_typed(parameter, value)
-            parameter.type_cast_value(context, typed)
+            checked = parameter.type_cast_value(context, typed)
         except click.BadParameter as error:
             raise ZhadvError(f"{path}: {key}: {error.message}") from None
-        context.default_map[parameter.name or ""] = typed
+        if checked is not False:  # a switch that is off has no flag to be stored as
+            context.default_map[parameter.name or ""] = typed
 
 
 def _as_typed(parameter: click.Parameter, value: Any) -> str | list[str]:

@@ -3,6 +3,7 @@
 import math
 import shlex
 from collections.abc import Iterator
+from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from zhadv.reporting.wording import Wording
 WEAK_RECALL = 0.8
 NOTABLE_LOSS = 0.05
 WIDE_INTERVAL = 0.2
+_AUDIT = "zhadv audit DATA --victim SPEC --out audit"
 
 
 class Step(NamedTuple):
@@ -63,17 +65,17 @@ def _mend(findings: Findings, say: Wording) -> Iterator[Step]:
         return
     worst = sorted(filter(harm.get, harm), key=harm.__getitem__, reverse=True)[:3]
     if not victim["defence"] and set(worst) - {"synonym", "mlm"}:
+        one_run = findings.meta.get("command") and not victim["sample"]
+        out = "restored.jsonl" if one_run else "audit-restored"
         yield Step(
             say("do_restore", strategies=say("comma").join(map(say.strategy, worst))),
-            _again(findings, defence="restore", out=_sibling(findings, "restored")),
+            _again(findings, defence="restore", out=out),
         )
-    files = findings.meta.get("files", {})
-    # Training on the audited rows would flatter the next audit.
-    own = files.get("train") not in (None, files.get("data"))
-    train = shlex.quote(files["train"]) if own else "TRAIN.csv"
+    train = _training_rows(findings)
+    model = shlex.quote(findings.meta.get("audit", {}).get("model") or "textcnn")
     yield Step(
         say("do_harden", label=hardest_hit, loss=f"{losses[hardest_hit] * 100:.1f}"),
-        f"zhadv harden {train} --model textcnn --out hardened",
+        f"zhadv harden {train} --model {model} --out hardened",
     )
     yield Step(say("do_augment"), f"zhadv augment {train} --out augmented.csv")
 
@@ -82,8 +84,7 @@ def _watch(findings: Findings, say: Wording) -> Iterator[Step]:
     victim = findings.figures
     sample, weakest = victim["sample"], victim["weakest"]
     if not sample:
-        words = ["zhadv", "audit", victim["data"] or "DATA", "--victim", victim["victim"]]
-        yield Step(say("do_audit"), shlex.join([*words, "--out", "audit"]))
+        yield Step(say("do_audit"), _AUDIT)
     elif not victim["incomplete"]:
         low, high = weakest["interval"]
         rows = victim["classes"][weakest["label"]]["rows"]
@@ -94,13 +95,20 @@ def _watch(findings: Findings, say: Wording) -> Iterator[Step]:
             yield Step(say("do_gate"), _again(findings, fail_under=floor))
 
 
-def _sibling(findings: Findings, name: str) -> str:
-    return f"audit-{name}" if findings.figures["sample"] else f"{name}.jsonl"
+def _training_rows(findings: Findings) -> str:
+    """The arguments that name them. Never the tested rows, which would flatter the next audit."""
+    words, meta = shlex.split(findings.meta.get("command") or ""), findings.meta
+    given = {option: value for option, value in pairwise(words) if option.startswith("--")}
+    apart = meta.get("train") and meta["train"]["sha256"] != meta["data"]["sha256"]
+    named = [given.get("--train", "TRAIN") if apart else "TRAIN"]
+    for option in sorted(given.keys() & {"--text-column", "--label-column", "--sheet"}):
+        named += [option, given[option]]
+    return shlex.join(named)
 
 
 def _again(findings: Findings, *flags: str, **changed: object) -> str:
     """The command that made the findings, with some options changed."""
-    words = shlex.split(findings.meta.get("command") or "zhadv audit DATA --victim SPEC --out DIR")
+    words = shlex.split(findings.meta.get("command") or _AUDIT)
     for name, value in changed.items():
         option = "--" + name.replace("_", "-")
         at = words.index(option) if option in words else len(words)

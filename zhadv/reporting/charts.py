@@ -40,6 +40,8 @@ _STYLE = {
     "ytick.color": GREY,
     "xtick.major.size": 0,
     "ytick.major.size": 0,
+    "xtick.major.pad": 6,
+    "ytick.major.pad": 6,
     "legend.frameon": False,
     "legend.fontsize": 9,
 }
@@ -86,7 +88,8 @@ def _by_rate(axes: Axes, victim: Mapping[str, Any], say: Wording) -> bool:
 
     recipes = list(curves["recipes"].items())[:MOST_LINES] if len(victim["runs"]) > 1 else []
     for (name, points), colour in zip(recipes, COLOURS, strict=False):
-        line(points, color=colour, label=_short(name), linewidth=1.4, marker="o", markersize=3)
+        # Dashed and on top, because the strongest often lies on the line for every attack.
+        line(points, color=colour, label=_short(name), linestyle="--", linewidth=1.4, zorder=3)
     line(
         curves["all"], color=RED, label=say("every_attack"), linewidth=2.4, marker="o", markersize=5
     )
@@ -121,7 +124,7 @@ def _finish_lines(axes: Axes, across: str, end: float) -> None:
         loc="lower left",
         bbox_to_anchor=(-0.02, 1.02),
         ncols=4 if all(len(str(line.get_label())) < 14 for line in axes.lines) else 2,
-        handlelength=1.2,
+        handlelength=1.6,
         columnspacing=1.2,
     )
 

@@ -73,7 +73,8 @@ def packed_examples(findings: Sequence[Findings]) -> dict[str, Any]:
         ]
         ranked.append((row[3], record["cost"], (group, record["id"]), row))
     # Breaks come first, the smallest first, and every row's best before any row's second best.
-    ranked.sort(key=lambda item: item[:2])
+    # Ties fall in an order that mixes the runs, so that the first page is not all one strategy.
+    ranked.sort(key=lambda item: (*item[:2], hash((item[3][0], item[3][1]))))
     ordered = []
     for status, _, identity, row in ranked:
         seen[identity] = seen.get(identity, 0) + 1

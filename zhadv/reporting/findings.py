@@ -136,6 +136,7 @@ def summarise(findings: Sequence[Findings]) -> dict[str, Any]:
     victims = [each.figures for each in findings]
     verdicts = {victim["verdict"] for victim in victims}
     gates = [victim["passed"] for victim in victims if victim["passed"] is not None]
+    metas = [meta for each in findings for meta in (each.meta, *(f.meta for f in each.files))]
     worst_first = ("incomplete", "fail", "measured", "pass", "no_victim")
     return {
         "format_version": FORMAT_VERSION,
@@ -144,14 +145,7 @@ def summarise(findings: Sequence[Findings]) -> dict[str, Any]:
         "passed": all(gates) if gates else None,
         "victims": victims,
         "comparisons": comparisons,
-        "commands": [
-            *{
-                f.meta["command"]: 0
-                for each in findings
-                for f in each.files or [each]
-                if f.meta.get("command")
-            }
-        ],
+        "commands": [*filter(None, dict.fromkeys(meta.get("command") for meta in metas))],
     }
 
 
@@ -171,7 +165,7 @@ def _read_run(file: RunFile, index: int, fates: dict[int, Fate]) -> dict[str, An
             if record["status"] == "success":
                 successes[record["queries"]] += 1
     summary, recipe = tally.summary(), settings.get("recipe", file.path.stem)
-    strategies = settings.get("strategies") or ()
+    strategies = settings.get("strategies") or []
     strategy = strategies[0] if len(strategies) == 1 else None
     asks = not file.meta.get("blind", True)
     steps = sorted(successes) if asks else []
