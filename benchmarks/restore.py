@@ -50,18 +50,24 @@ def aligned(wanted, got):
 
 
 def recovery(records, restored):
-    """By strategy, the characters disguised and recovered. An inserted symbol counts as one."""
+    """By strategy, the share of disguised characters recovered; an inserted symbol counts as one.
+
+    Under "spoilt" is the share of the other characters that came out wrong.
+    """
     disguised, recovered = Counter(), Counter()
     for record, text in zip(records, restored, strict=True):
         # Synonyms are not disguises, so the text to get back is the original with them in it.
         original, edits = record["text"], [Edit(**edit) for edit in record["edits"]]
         synonyms = [edit for edit in edits if edit.strategy == "synonym"]
-        right, extra = aligned(apply_edits(original, synonyms), text)
+        wanted = apply_edits(original, synonyms)
+        right, extra = aligned(wanted, text)
+        untouched = set(range(len(wanted)))
         shift = 0
         for start, end, new, strategy in edits:
             if strategy == "synonym":
                 shift += len(new) - (end - start)
                 continue
+            untouched -= set(range(start + shift, end + shift))
             same_length = len(new) == end - start
             found = [
                 at + shift in right
@@ -71,6 +77,8 @@ def recovery(records, restored):
             for name in (strategy, "all"):
                 disguised[name] += len(found)
                 recovered[name] += sum(found)
+        disguised["spoilt"] += len(untouched)
+        recovered["spoilt"] += len(untouched - right)
     return {name: 100 * recovered[name] / count for name, count in disguised.items()}
 
 
@@ -183,7 +191,7 @@ def main():
 
     if "aegp" in options.parts:
         kinds = ["all", "pinyin", "split", "radical", "shape", "homophone", "dialect"]
-        kinds += ["noise", "swap", "traditional", "martian"]
+        kinds += ["noise", "swap", "traditional", "martian", "spoilt"]
         table = Table("Recovered, %", "Method", *kinds)
         for corpus in options.corpora:
             records = disguised(corpus)

@@ -20,21 +20,26 @@ WIDTH = 32
 #: Their entries change the meaning or the wording, not the spelling.
 NOT_DISGUISES = ("synonym", "antonym", "lexicon", "readings")
 #: The first kinds of edit. Each table's name follows.
-KEEP, PINYIN, SWAP = 0, 1, 2
-KINDS = ("", "pinyin", "swap")
+KINDS = ("", "swap", "traditional", "pinyin", "radical", "homophone", "shape")
+KEEP, SWAP, TRADITIONAL = range(3)
 
 # Costs, in nats.
 DISGUISE = 6.0
-BY_CLOSENESS = 2.5
+BY_CLOSENESS = 2.0
+#: Below this closeness a reader would stumble, so that few writers go there.
+READABLE, BY_EFFORT = 0.5, 15.0
+#: Misreading a negation does the most harm.
+NEGATION = 2.0
 BY_RIVALS = 0.6
 SAME_CHARACTER = 1.0
 SPLIT = 4.0
-SYLLABLE, INITIAL, OTHER_READING = 2.0, 6.0, 2.5
+SYLLABLE, INITIAL, OTHER_READING = 2.0, 7.5, 2.5
 #: For relatives that the tables leave out.
-MAIN_PART, SAME_PART_AND_SOUND, SAME_PART, SAME_SOUND, BY_WAY_OF_BASE = 7.5, 8.5, 11.0, 11.0, 1.0
+MAIN_PART, SAME_PART_AND_SOUND, SAME_PART, SAME_SOUND, BY_WAY_OF_BASE = 7.5, 9.5, 13.0, 13.0, 1.0
 RELATIVES = 8
 #: A character less likely than this is never a reading that the tables leave out.
 FAMILIAR = -12 * NAT
+EVERYDAY = -7 * NAT
 NO_READING = 255
 
 
@@ -67,9 +72,12 @@ class Channel:
         likelihood = frequency.tolist()
         best: dict[str, dict[str, tuple[float, str]]] = defaultdict(dict)
         phrases = []
+        negators = dictionary.negators
         for reading in _readings(dictionary, likelihood):
             form, original, cost, kind = reading
             if _fits_a_row(reading):
+                if (form in negators) != (original in negators) and not form.isascii():
+                    cost += NEGATION * (likelihood[ord(form[0])] > EVERYDAY)
                 if form != original and cost < best[form].get(original, (math.inf,))[0]:
                     best[form][original] = cost, kind
             elif len(original) <= len(form) and all(map(is_han, original)):
@@ -80,7 +88,7 @@ class Channel:
                 if original != form and original not in best[form]:
                     best[form][original] = cost + BY_WAY_OF_BASE, kind
 
-        names = [*dict.fromkeys([*KINDS, "radical", "homophone", "martian", *dictionary.tables])]
+        names = [*dict.fromkeys([*KINDS, *dictionary.tables])]
         forms = ["", *sorted(best)]
         tokens = np.zeros((len(forms), WIDTH), np.uint16)
         costs = np.full(tokens.shape, math.inf)
@@ -123,8 +131,8 @@ def _readings(dictionary: Dictionary, likelihood: list[int]) -> Iterator[Reading
     for reading in _relatives(dictionary, traits, familiar):
         if (reading.original, reading.form) not in dictionary.banned:
             yield reading
-    # Kangxi radicals and compatibility ideographs, which look just like the character.
-    for char in map(chr, (*range(0x2E80, 0x2FD6), *range(0xF900, 0xFADA))):
+    # Kangxi radicals, and circled and compatibility ideographs.
+    for char in map(chr, (*range(0x2E80, 0x2FD6), *range(0x3280, 0x32B1), *range(0xF900, 0xFADA))):
         if len(same := unicodedata.normalize("NFKC", char)) == 1 and is_han(same):
             yield Reading(char, dictionary.simplified(same), 0, "shape")
 
@@ -138,6 +146,7 @@ def _table_readings(dictionary: Dictionary, table: str) -> Iterator[Reading]:
     for original, form, closeness in entries:
         # A disguise is the likelier for being close, and for being one of few.
         cost = base - BY_CLOSENESS * math.log(max(closeness, 0.01))
+        cost += BY_EFFORT * max(READABLE - closeness, 0)
         yield Reading(form, original, cost + BY_RIVALS * math.log(max(rivals[original], 1)), table)
 
 
@@ -154,6 +163,7 @@ def _relatives(
     dictionary: Dictionary, traits: dict[str, list[str]], familiar: list[str]
 ) -> Iterator[Reading]:
     """People disguise more freely than the tables do: 呺 for 号, 餸 for 送."""
+    is_familiar = set(familiar)
     holders = defaultdict(list)
     for char in familiar:
         for trait in traits[char]:
@@ -167,7 +177,9 @@ def _relatives(
                 for char in holders[trait][:RELATIVES]:
                     yield Reading(form, char, SAME_SOUND, "homophone")
             elif name == "part" and value:
-                yield Reading(form, dictionary.simplified(value), MAIN_PART, "radical")
+                # A reader takes a familiar character for itself: 刘 does not pass for 文.
+                cost = SAME_PART if form in is_familiar else MAIN_PART
+                yield Reading(form, dictionary.simplified(value), cost, "radical")
                 for char in holders[trait][:RELATIVES]:
                     rhymes = any(t.startswith("near:") and t in own for t in traits[char])
                     yield Reading(

@@ -18,15 +18,17 @@ RANKS = 6144
 MOST_PAIRS, MOST_TRIPLES = 350_000, 300_000
 MOST_COUNTED = 4_000_000
 #: The lexicon weighs as much as a corpus of this many words.
-LEXICON_WEIGHT = 300_000
+LEXICON_WEIGHT = 100_000
 #: Its frequencies come from news and novels, so they are evened out.
-FLATTENING = 0.85
+FLATTENING = 0.8
+#: A character that it counts far less often than this is rarely a word by itself.
+LONE = 1000
 #: How often these start a word, for lack of a corpus.
 CLASS_SHARES = {BREAK: 0.15, NUMBER: 0.015, LATIN: 0.005}
-DISCOUNT = 0.85
+DISCOUNT = 0.8
 #: Any character may end a word that the lexicon lacks: a share of its uses, and a count.
-UNLISTED_SHARE, UNLISTED_COUNT = 0.05, 0.3
-UNSEEN_COUNT = 0.0005
+UNLISTED_SHARE, UNLISTED_COUNT = 0.02, 0.05
+UNSEEN_COUNT = 0.0001
 
 
 class Counts(NamedTuple):
@@ -78,10 +80,11 @@ class Lexicon:
 
     def __init__(self, words: Iterable[tuple[str, int, str]]) -> None:
         spellings, frequencies, _ = zip(*words, strict=True)
-        weights = np.array(frequencies, float) ** FLATTENING
+        counts, lengths = np.array(frequencies, float), np.array([*map(len, spellings)])
+        weights = counts**FLATTENING * np.where(lengths == 1, counts / (counts + LONE), 1)
         weights *= LEXICON_WEIGHT / weights.sum()
         tokens = TOKENS[code_points("\n" + "\n".join(spellings) + "\n")]
-        weight = np.repeat(weights, [len(word) + 1 for word in spellings])
+        weight = np.repeat(weights, lengths + 1)
         han = tokens > LATIN
         pairs, triples = _ngrams(tokens)
 
@@ -160,7 +163,7 @@ class LanguageModel:
         rank = np.zeros(CODES, np.int64)
         rank[np.argsort(-uses, kind="stable")[: RANKS - 1]] = np.arange(1, RANKS)
 
-        # As in Kneser-Ney smoothing, a token is as likely after a stranger as its company is varied.
+        # As in Kneser-Ney smoothing, what counts after a stranger is how varied its company is.
         single = lexicon.starts + np.bincount(corpus.pairs.keys & 0xFFFF, minlength=CODES)
         single = (single + UNSEEN_COUNT) / single.sum()
 

@@ -17,6 +17,7 @@ WORD = re.compile("[A-Za-z0-9]+")
 LONGEST_SYLLABLE, MOST_INITIALS, LONGEST_CACHED = 6, 4, 80
 # What it costs, in nats, to leave letters as they are although they could be read.
 UNKNOWN_SYLLABLE, KNOWN_SYLLABLE, KNOWN_WORD, CAPITALS, EACH_INITIAL = 14, 5, 0, 7, 3
+SURELY_PINYIN = UNKNOWN_SYLLABLE * NAT
 
 _PLAIN = frozenset(string.ascii_letters + string.digits)
 _ADDRESS = re.compile(r"://|\w@\w|\w\.[A-Za-z]{2}|\w[_=\\]\w|/\w+/")

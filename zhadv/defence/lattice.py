@@ -2,29 +2,35 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from zhadv.core.edits import Edit
 from zhadv.core.text import is_han
-from zhadv.defence.channel import KEEP, SWAP, WIDTH, Channel
+from zhadv.defence.channel import KEEP, SWAP, TRADITIONAL, WIDTH, Channel
 from zhadv.defence.decoding import Arcs
 from zhadv.defence.language import LanguageModel
-from zhadv.defence.latin import LatinReader
+from zhadv.defence.latin import SURELY_PINYIN, LatinReader
 from zhadv.defence.noise import Noise
 from zhadv.defence.shortlist import IMPOSSIBLE, Shortlist, Spans
-from zhadv.defence.tokens import CODES, LATIN, NAT, TOKENS, code_points
+from zhadv.defence.tokens import BREAK, CODES, LATIN, NAT, TOKENS, code_points, in_eighths
 
 SEPARATOR = "\n\n"
 #: A reading goes to the decoder if it is this near to the best, and among the best few.
 MARGIN, MOST_READINGS = 4 * NAT, 4
 #: The cost of exchanging characters that are one and two places apart.
-SWAPS = {1: 8 * NAT, 2: 12 * NAT}
-NUMERALS = code_points("零一二两三四五六七八九十百千万亿")
-#: Disguises come in company. Each clear one within this reach makes another cheaper, up to a point.
-REACH, CLEAR = 20, 2 * NAT
-RELIEF = np.array([-12, 8, 16, 22, 26, 28])
+SWAP_COSTS = {1: 7 * NAT, 2: 12 * NAT}
+# Exchanging numerals would change an amount.
+_MOVABLE = TOKENS > LATIN
+_MOVABLE[code_points("零二两三四五六七八九十百千万亿")] = False
+#: Disguises come in company, so the signs of others within this reach make one cheaper.
+REACH = 32
+#: A sign is a reading that comes near to what is written: from `FAINT`, and full at `CLEAR`.
+FAINT, CLEAR = -1 * NAT, 2 * NAT
+#: The relief, in nats, at so many full signs.
+RELIEF = {0: 0.5, 1: 3.5, 2: 4.5, 4: 5.5}
 
 
 class Batch:
@@ -41,6 +47,12 @@ class Batch:
         self.owner = np.repeat(np.arange(-1, len(texts)), sizes)
         self.first, self.stop = np.repeat(stops - sizes, sizes), np.repeat(stops, sizes)
 
+    def sums(self, values: np.ndarray, reach: int) -> np.ndarray:
+        """For each offset, the sum of the values within `reach` of it in the same text."""
+        running = np.r_[0, np.cumsum(values)]
+        stop = np.minimum(self.offsets + reach + 1, self.stop)
+        return running[stop] - running[np.maximum(self.offsets - reach, self.first)]
+
 
 class _Letters(NamedTuple):
     """What the Latin runs of a batch hold."""
@@ -49,6 +61,36 @@ class _Letters(NamedTuple):
     #: (start, end, cost) of the letters that may be pinyin, and (start, end, row) of their pieces.
     words: np.ndarray
     pieces: np.ndarray
+
+
+class _Phrases(NamedTuple):
+    """Readings of several characters each. `tokens` has an item for each of these."""
+
+    start: np.ndarray
+    end: np.ndarray
+    tokens: Sequence[np.ndarray | int]
+    cost: np.ndarray | int
+    kind: int
+
+
+class _Swaps(NamedTuple):
+    """Where characters so far `apart` may have been exchanged, and what their pairs say of it."""
+
+    apart: int
+    start: np.ndarray
+    lead: np.ndarray
+
+    def likely(self, batch: Batch, relief: np.ndarray) -> _Phrases:
+        at = self.start[self.lead + relief[self.start] > -MARGIN // 2]
+        tokens = [batch.tokens[at + place] for place in range(self.apart, -1, -1)]
+        return _Phrases(at, at + self.apart + 1, tokens, SWAP_COSTS[self.apart] - relief[at], SWAP)
+
+
+def _relief(batch: Batch, leads: np.ndarray) -> np.ndarray:
+    """For each offset, what the signs of other disguises take off the cost of one there."""
+    signs = leads.clip(FAINT, CLEAR) - FAINT
+    others = (batch.sums(signs, REACH) - signs) / (CLEAR - FAINT)
+    return in_eighths(np.interp(others, [*RELIEF], [*RELIEF.values()]), np.int16)
 
 
 def _arcs(start: np.ndarray, end: np.ndarray, *rest: np.ndarray | int) -> Arcs:
@@ -70,6 +112,11 @@ class LatticeBuilder:
             elif not form.isascii():
                 splits[ord(form[0]) * CODES + ord(form[1])] = row
         self._splits, self._split_rows = np.array(sorted({**splits, CODES**2: 0}.items())).T.copy()
+        # 1 for a traditional character, and less than 0 for one that has a traditional form.
+        self._script = np.zeros(CODES, np.int8)
+        is_traditional = channel.kinds[:, 1] == TRADITIONAL
+        self._script[channel.tokens[is_traditional, 1]] = -2
+        self._script[is_traditional[self._row_of]] = 1
         longest_first = sorted(channel.phrases, key=len, reverse=True)
         self._phrases = re.compile("|".join(map(re.escape, longest_first)) or r"\A(?!)")
 
@@ -84,7 +131,8 @@ class LatticeBuilder:
         noise = Noise(batch.codes, batch.tokens, spelt)
         spans = self._spans(batch, letters.pieces, spelt, noise)
         scores = self._shortlist.scores(spans)
-        relief = self._relief(batch, spans, scores, letters, noise)
+        swaps = [self._swaps(batch, apart) for apart in SWAP_COSTS]
+        relief = _relief(batch, self._leads(batch, spans, scores, swaps, letters, noise))
 
         plain = np.flatnonzero(~spelt)
         parts = [
@@ -94,7 +142,7 @@ class LatticeBuilder:
         ]
         node = size + 1
         for start, end, tokens, cost, kind in (
-            *self._swaps(batch, relief),
+            *(found.likely(batch, relief) for found in swaps),
             *self._listed_phrases(batch, spelt),
         ):
             # A phrase is a chain of arcs, through nodes of its own.
@@ -145,19 +193,34 @@ class LatticeBuilder:
             start, end, row, token, ending[noise.before[start]], starting[noise.after[end]]
         )
 
-    def _relief(
-        self, batch: Batch, spans: Spans, scores: np.ndarray, letters: _Letters, noise: Noise
+    def _leads(
+        self,
+        batch: Batch,
+        spans: Spans,
+        scores: np.ndarray,
+        swaps: Sequence[_Swaps],
+        letters: _Letters,
+        noise: Noise,
     ) -> np.ndarray:
-        """For each offset, what the disguises around it take off the cost of one there."""
-        size = len(batch.text)
-        clear = scores[:size].max(1) > scores[:size, 0] + CLEAR
+        """For each offset, how far its best other reading is ahead of what is written."""
+        size, model = len(batch.text), self._model
+        best = scores[:, 1:].max(1).astype(np.intp)
+        leads = best[:size] - scores[:size, 0]
+        # Text that is traditional throughout is not in disguise.
+        script = self._script[batch.codes]
+        leads[(script > 0) & (batch.sums(script, REACH) > 2)] = FAINT
+        split = size + np.flatnonzero(batch.tokens[spans.start[size:]] > LATIN)
+        at = spans.start[split]
+        leads[at] = np.maximum(leads[at], best[split] - scores[at, 0] - scores[at + 1, 0])
+        for found in swaps:
+            leads[found.start] = np.maximum(leads[found.start], found.lead)
+        joined = model.pair_gain(
+            *(model.rank[batch.tokens[at]] for at in (noise.start - 1, noise.end))
+        )
+        leads[noise.start] = joined - noise.cost - model.alone[BREAK] - NAT
         starts, _, costs = letters.words.T
-        clear[starts[costs > 12 * NAT]] = True
-        clear |= noise.blatant
-        running = np.r_[0, np.cumsum(clear)]
-        near = running[np.minimum(batch.offsets + REACH + 1, batch.stop)] - clear
-        near -= running[np.maximum(batch.offsets - REACH, batch.first)]
-        return RELIEF[np.minimum(near, len(RELIEF) - 1)]
+        leads[starts] = costs - SURELY_PINYIN + CLEAR
+        return leads
 
     def _readings(self, spans: Spans, scores: np.ndarray, relief: np.ndarray) -> Arcs:
         written = scores[:, 0] - relief[spans.start]
@@ -180,27 +243,21 @@ class LatticeBuilder:
             start, spans.end[span], channel.tokens.take(cell), cost, channel.kinds.take(cell), row
         )
 
-    def _swaps(self, batch: Batch, relief: np.ndarray) -> list["_Phrases"]:
+    def _swaps(self, batch: Batch, apart: int) -> _Swaps:
         tokens, gain = batch.tokens, self._model.pair_gain
         ranks = self._model.rank[tokens]
-        movable = (tokens > LATIN) & ~np.isin(tokens, NUMERALS)
-        links = gain(ranks[:-1], ranks[1:]).astype(np.intp)
-        found = []
-        for apart, cost in SWAPS.items():
-            at = np.flatnonzero(
-                movable[:-apart] & movable[apart:] & (tokens[1:] > LATIN)[: -apart + 1 or None]
-            )
-            order = [-1, *range(apart, -1, -1), apart + 1]
-            change = relief[at] - cost
-            for place in range(apart + 2):
-                change += gain(ranks[at + order[place]], ranks[at + order[place + 1]])
-                change -= links[at + place - 1]
-            at = at[change > -MARGIN]
-            swapped = [tokens[at + place] for place in order[1:-1]]
-            found.append(_Phrases(at, at + apart + 1, swapped, cost - relief[at], SWAP))
-        return found
+        movable = _MOVABLE[tokens]
+        at = np.flatnonzero(movable[:-apart] & movable[apart:])
+        at = at[tokens[at + 1] > LATIN]
+        written = [ranks[at + place] for place in range(-1, apart + 2)]
+        swapped = [written[0], *written[-2:0:-1], written[-1]]
+        lead = np.full(len(at), -SWAP_COSTS[apart])
+        for before, after in zip(pairwise(written), pairwise(swapped), strict=True):
+            lead += gain(*after)
+            lead -= gain(*before)
+        return _Swaps(apart, at, lead)
 
-    def _listed_phrases(self, batch: Batch, spelt: np.ndarray) -> list["_Phrases"]:
+    def _listed_phrases(self, batch: Batch, spelt: np.ndarray) -> list[_Phrases]:
         places: dict[str, list[int]] = {}
         letter = batch.tokens == LATIN
         for match in self._phrases.finditer(batch.text) if self._channel.phrases else ():
@@ -212,13 +269,3 @@ class LatticeBuilder:
             for form, at in places.items()
             for original, cost, kind in self._channel.phrases[form]
         ]
-
-
-class _Phrases(NamedTuple):
-    """Readings of several characters each. `tokens` has an item for each of these."""
-
-    start: np.ndarray
-    end: np.ndarray
-    tokens: Sequence[np.ndarray | int]
-    cost: np.ndarray | int
-    kind: int

@@ -12,8 +12,8 @@ LONGEST_RUN = 3
 #: Chinese punctuation, and what ends a clause or opens a quotation, is never noise.
 PUNCTUATION = '，。！？；：、“”‘’（）《》〈〉【】「」『』〔〕［］—…～％．,!?;:"()[]%'
 # What dropping each costs, in nats: the more clean text uses a symbol, the more.
-INVISIBLE, BLATANT, OTHER = -6, -1, 5
-COSTS = {"*$^|`": BLATANT, "·~": 2.5, " \u3000": 6}
+INVISIBLE, BLATANT, SPREAD_OUT, OTHER = -6, -1, 1, 5
+COSTS = {"*$^|`": BLATANT, "·~": 1, " \u3000": 8}
 NEVER = 10_000
 
 
@@ -49,23 +49,25 @@ class Noise:
         start, end, cost = start[kept], end[kept], cost[kept]
         # Several in a row are an ornament, or hide a word: 好~~吃, 他**的.
         cost += NAT * OTHER * ((end - start > 1) & ~unseen[kept])
+        # Clean text seldom sets one character off on both sides: 加 我 好 友.
+        close = np.flatnonzero(start[1:] == end[:-1] + 1)
+        spread = np.r_[close, close + 1]
+        cost[spread] = np.minimum(cost[spread], NAT * SPREAD_OUT)
         # Spaces between syllables go with them.
         cost[spelt[start - 1] & spelt[end] & (codes[start] == ord(" ")) & (end == start + 1)] = 0
-        self._start, self._end, self._cost = start, end, cost
+        self.start, self.end, self.cost = start, end, cost
 
         nodes = np.arange(len(codes) + 1)
         likely = cost < NAT * OTHER
         #: For each node, the one that is reached by passing likely noise, backwards and forwards.
         self.before, self.after = nodes, nodes.copy()
         self.before[end[likely]], self.after[start[likely]] = start[likely], end[likely]
-        self.blatant = np.zeros(len(codes), bool)
-        self.blatant[start[cost < 0]] = True
 
     def with_skips(self, arcs: Arcs, relief: np.ndarray) -> Arcs:
         """Each arc that leads up to a run gets a twin whose target lies past it."""
         run_at = np.full(arcs.target.max() + 1, -1)
-        run_at[self._start] = np.arange(len(self._start))
+        run_at[self.start] = np.arange(len(self.start))
         twins = arcs.take(np.flatnonzero((run_at[arcs.target] >= 0) & (arcs.token > LATIN)))
         run = run_at[twins.target]
-        cost = twins.cost + self._cost[run] - relief[twins.target]
-        return Arcs.joined([arcs, twins._replace(target=self._end[run], cost=cost)])
+        cost = twins.cost + self.cost[run] - relief[twins.target]
+        return Arcs.joined([arcs, twins._replace(target=self.end[run], cost=cost)])
