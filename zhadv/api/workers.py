@@ -17,6 +17,7 @@ from typing import Any, Self
 from zhadv.api.job import Job, OpenJob, Usage, assemble, check_fit
 from zhadv.api.victims import victim_spec
 from zhadv.core.errors import ZhadvError
+from zhadv.core.garbage import collect_garbage_rarely
 from zhadv.core.record import Record
 from zhadv.core.rows import Row
 from zhadv.plugins.context import Context
@@ -142,6 +143,7 @@ def _start_process(job: Job, lifeline: Connection, threads: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_coordinator, daemon=True).start()
+    collect_garbage_rarely()
     threadpool_limits(threads)
     os.environ.setdefault("OMP_NUM_THREADS", str(threads))  # for torch, if it is imported later
     _process["runner"] = ShardRunner(job)

@@ -51,6 +51,7 @@ def negation(build: Build) -> None:
 
 def synonyms(build: Build) -> None:
     build.write("synonym", _own_synonyms(), sources.OWN)
+    build.write("synonym", _degree_phrases(), sources.OWN)
     build.write("synonym", _cedict_synonyms(build), sources.CEDICT, sources.JIEBA)
 
 
@@ -59,6 +60,14 @@ def _own_synonyms() -> Iterator[Entry]:
         mutual, _, one_way = (side.split() for side in entry.partition(">"))
         for word, synonym in (*permutations(mutual, 2), *product(mutual, one_way)):
             yield word, synonym, 0.8
+
+
+def _degree_phrases() -> Iterator[Entry]:
+    """太慢 for 很慢. Alone, most of these adverbs have other senses; before an adjective, not."""
+    adverbs, adjectives = map(str.split, sources.own_table("degree"))
+    for adjective, (this, that) in product(adjectives, permutations(adverbs, 2)):
+        if adjective not in (this, that):
+            yield this + adjective, that + adjective, 0.7
 
 
 def _cedict_synonyms(build: Build) -> Iterator[Entry]:

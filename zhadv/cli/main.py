@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from zhadv.core.errors import ZhadvError
+from zhadv.core.garbage import collect_garbage_rarely
 from zhadv.core.printable import printable
 from zhadv.core.version import VERSION
 
@@ -68,4 +69,5 @@ def main() -> None:
         # Redirected output would otherwise take the Windows code page.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    collect_garbage_rarely()
     cli()

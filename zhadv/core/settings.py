@@ -38,6 +38,8 @@ class AttackSettings:
     unit: Unit = "word"
     rate: float = 0.2
     query_budget: int | None = None
+    #: Whether `query` leaves a row that is out of reach. It does unless a budget was given.
+    gives_up: bool | None = None
     target: str | None = None
     only_label: str | None = None
     protect: tuple[str, ...] = ()
@@ -69,6 +71,7 @@ class AttackSettings:
 
     def filled_from(self, recipe: Recipe, *, trained: bool) -> "AttackSettings":
         presets = dict(vars(recipe))
+        presets["gives_up"] = self.query_budget is None
         untrained_scorer = presets.pop("untrained_scorer")
         if untrained_scorer and not trained:
             presets["scorer"] = untrained_scorer

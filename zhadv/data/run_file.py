@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -94,7 +95,8 @@ class RunWriter:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._file.close()
+        with suppress(OSError):  # a full disk, which `write` has already reported
+            self._file.close()
         if not (self._partial.exists() and self._partial.stat().st_size):
             self._partial.unlink(missing_ok=True)
             self._state.unlink(missing_ok=True)
@@ -110,8 +112,13 @@ class RunWriter:
         self._file.truncate(whole)
 
     def write(self, record: Record) -> None:
-        self._file.write(record_line(record).encode())
-        self._file.flush()
+        try:
+            self._file.write(record_line(record).encode())
+            self._file.flush()
+        except OSError as error:
+            raise ZhadvError(
+                f"Cannot write {self._partial}: {error.strerror}. Make room, and add --resume."
+            ) from error
 
     def finish(self, details: Mapping[str, Any]) -> None:
         os.fsync(self._file.fileno())

@@ -70,6 +70,12 @@ class Draft:
             end = resumes + edit.end - edit.start
         return start, end, replacement
 
+    def changes(self, proposals: Iterable[Proposal]) -> list[Change]:
+        if self.proposals:
+            return [self.change(proposal) for proposal in proposals]
+        # Most are one edit of the original, and a search asks for a thousand at a time.
+        return [p.edits[0][:3] if len(p.edits) == 1 else self.change(p) for p in proposals]
+
     def _offset(self, edit: Edit) -> int:
         return edit.start + self._growth[bisect_left(self.edits, edit)]
 

@@ -1,7 +1,6 @@
 """Episodic training of the AEGP paper's prototype network."""
 
 import math
-import os
 from collections.abc import Mapping
 
 import numpy as np
@@ -17,14 +16,15 @@ from zhadv.models.prototype import FILTERS, TAPS, WIDTHS, PrototypeNetwork
 from zhadv.models.surrogate import class_examples
 from zhadv.models.vocabulary import EncodedTexts, TokenBatch, Vocabulary
 
-E_ = lambda k, d: float(os.environ.get(k, d))
 SUPPORT, QUERY = 128, 64
-DIMENSIONS = int(E_("DIM", 64))
-EPOCHS = E_("EP", 10)
-MIN_EPISODES, MAX_EPISODES = 30, 1500
-LEARNING_RATE = E_("LR", 5e-3)
-TOKEN_DROPOUT = E_("TD", 0.15)
-DROPOUT = E_("DO", 0.3)
+DIMENSIONS = 64
+EPOCHS = 20
+MIN_EPISODES, MAX_EPISODES = 40, 1200
+LEARNING_RATE = 2e-2
+WEIGHT_DECAY = 0.2
+LABEL_SMOOTHING = 0.1
+TOKEN_DROPOUT = 0.1
+DROPOUT = 0.2
 HELD_OUT_SHARE, MAX_HELD_OUT = 0.1, 500
 MAX_TRAINING_UNITS = 512
 MAX_CLASSES_PER_EPISODE = 20
@@ -50,7 +50,7 @@ def train_prototype_network(
     texts, targets, classes = class_examples(corpus, seed)
     tokens = [split_units(text, unit)[:MAX_TRAINING_UNITS] for text in texts]
     # A word's vector includes its characters', or most words would be too rare to learn.
-    vocabulary = Vocabulary.fit(tokens, spelled=True, min_count=int(E_("MC", 2)))
+    vocabulary = Vocabulary.fit(tokens, spelled=True)
     encoded = EncodedTexts(tokens, vocabulary)
     rng = np.random.default_rng(seed)
     share = min(HELD_OUT_SHARE, MAX_HELD_OUT / len(texts))
@@ -105,7 +105,7 @@ def _run_episodes(
     episode_size = ways * np.mean([min(len(rows), SUPPORT + QUERY) for rows in members])
     episodes = int(np.clip(EPOCHS * len(encoded) / episode_size, MIN_EPISODES, MAX_EPISODES))
     optimiser = torch.optim.AdamW(
-        encoder.parameters(), LEARNING_RATE, fused=True, weight_decay=E_("WD", 0.01)
+        encoder.parameters(), LEARNING_RATE, fused=True, weight_decay=WEIGHT_DECAY
     )
     with progress("Training the prototype network", episodes) as advance:
         for episode in range(episodes):
@@ -130,4 +130,6 @@ def _episode_loss(by_class: tuple[Tensor, ...]) -> Tensor:
         queries.append(embedded[:asked])
         targets += [index] * asked
     distances = torch.cdist(torch.cat(queries), torch.stack(centres))
-    return functional.cross_entropy(-distances, torch.tensor(targets), label_smoothing=E_("LS", 0))
+    return functional.cross_entropy(
+        -distances, torch.tensor(targets), label_smoothing=LABEL_SMOOTHING
+    )

@@ -34,6 +34,7 @@ class NoAntonyms:
 
     def __init__(self, dictionary: Dictionary) -> None:
         self._antonyms = dictionary.antonyms
+        self._at_risk = lru_cache(maxsize=4096)(self._find_at_risk)
 
     def allows(
         self, document: Document, edits: Sequence[Edit], proposals: Sequence[Proposal]
@@ -42,10 +43,10 @@ class NoAntonyms:
 
     def _reverses(self, text: str, edits: Sequence[Edit], new: Sequence[Edit]) -> bool:
         for edit in new:
-            for start, end in _spans_around(text, edit.start, edit.end):
-                if (opposites := self._antonyms.get(text[start:end])) and (
-                    edited_span(text, (start, end), edits, new) in opposites
-                    or edited_span(text, (start, end), (), new) in opposites
+            for span, opposites, spelling in self._at_risk(text, edit.start, edit.end):
+                if spelling.issuperset(edit.replacement) and (
+                    edited_span(text, span, edits, new) in opposites
+                    or edited_span(text, span, (), new) in opposites
                 ):
                     return True
             # An opposite inside a longer replacement, as in 好吃 to 很难吃.
@@ -57,6 +58,16 @@ class NoAntonyms:
                             return True
         return False
 
+    def _find_at_risk(
+        self, text: str, start: int, end: int
+    ) -> list[tuple[Span, frozenset[str], set[str]]]:
+        """The spans around an edit that have opposites, with those and their characters."""
+        return [
+            (span, opposites, set("".join(opposites)))
+            for span in _spans_around(text, start, end)
+            if (opposites := self._antonyms.get(text[slice(*span)]))
+        ]
+
 
 class KeepNegation:
     """No negation is added, removed, moved or disguised. 不错 and 非常 negate nothing."""
@@ -64,6 +75,7 @@ class KeepNegation:
     def __init__(self, dictionary: Dictionary) -> None:
         self._negators = dictionary.negators
         self._harmless = dictionary.non_negations
+        self._word = dictionary.word
         self._negations = lru_cache(maxsize=4096)(self._find_negations)
 
     def locked(self, document: Document) -> list[Span]:
@@ -95,9 +107,15 @@ class KeepNegation:
             for index, char in enumerate(text)
             if char in self._negators
             and not any(
-                text[a:b] in self._harmless for a, b in _spans_around(text, index, index + 1)
+                text[a:b] in self._harmless and not self._runs_on(text, index, b)
+                for a, b in _spans_around(text, index, index + 1)
             )
         ]
+
+    def _runs_on(self, text: str, negator: int, end: int) -> bool:
+        """Whether a harmless word is only the start of a negated one: 不管 in 不管用."""
+        rest = text[negator + 1 : end + 1]
+        return 1 < len(rest) > end - negator - 1 and self._word(rest) is not None
 
 
 class SamePartOfSpeech:

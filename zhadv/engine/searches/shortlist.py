@@ -1,7 +1,9 @@
 """Narrows a text's many candidates to the few that the surrogates expect to matter."""
 
-import os
+import math
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,32 +13,47 @@ from zhadv.core.surrogate import Surrogate
 from zhadv.engine.draft import footprint
 from zhadv.engine.task import Task
 
-E_ = lambda k, d: float(os.environ.get(k, d))
-# The share of ranked units in play, as a multiple of the edit budget, and its least count.
-BREADTH, FEWEST_POSITIONS = int(E_("BR", 4)), int(E_("FP", 24))
 # Log-odds given up for each point of closeness, so that the easier read wins a near tie.
-READABILITY = E_("RD", 0.5)
+READABILITY = 0.5
+
+
+class Scope(NamedTuple):
+    """How much of a text a search considers."""
+
+    #: Ranked units in play for each edit allowed, and the fewest in play.
+    breadth: float
+    fewest_positions: int
+    #: Candidates kept at each position, towards each rival.
+    depth: int
+    #: Classes to push towards.
+    rivals: int
 
 
 @dataclass
 class Shortlist:
+    """Candidates grouped by position."""
+
     proposals: list[Proposal]
     positions: np.ndarray
     costs: np.ndarray
 
     @classmethod
-    def offered(cls, task: Task) -> "Shortlist":
-        """Every candidate at the units in play, grouped by position."""
-        positions = task.ranked()[: max(BREADTH * task.edit_budget, FEWEST_POSITIONS)]
+    def offered(cls, task: Task, scope: Scope) -> "Shortlist":
+        """Every candidate at the units in play, with costs that are only estimates."""
+        count = max(math.ceil(scope.breadth * task.edit_budget), scope.fewest_positions)
+        positions = task.ranked()[:count]
         offered = task.proposals(task.original, positions)
         proposals = [proposal for group in offered for proposal in group]
         owners = np.repeat(np.array(positions, dtype=int), [len(group) for group in offered])
-        return cls(proposals, owners, np.ones(len(proposals)))
+        costs = np.ones(len(proposals))
+        if task.document.unit == "char":
+            costs[:] = [len(edits) * (edits[0].end - edits[0].start) or 1 for edits, _ in proposals]
+        return cls(proposals, owners, costs)
 
     def __len__(self) -> int:
         return len(self.proposals)
 
-    @property
+    @cached_property
     def closeness(self) -> np.ndarray:
         return np.array([proposal.closeness for proposal in self.proposals])
 
@@ -57,53 +74,53 @@ class Shortlist:
 
     def reach(self, gains: np.ndarray, budget: int) -> np.ndarray:
         """For each column, about the most that `budget` edits at distinct positions can gain."""
-        first = np.flatnonzero(np.diff(self.positions, prepend=-1))
-        best = np.maximum.reduceat(gains / self.costs[:, None], first)
+        best = np.maximum.reduceat(gains / self.costs[:, None], self._group_starts)
         return np.sort(np.maximum(best, 0), axis=0)[-budget:].sum(axis=0)
+
+    @cached_property
+    def _group_starts(self) -> np.ndarray:
+        return np.flatnonzero(np.diff(self.positions, prepend=-1))
 
 
 class Contest:
     """The class to push against, and the rivals to push towards, among a surrogate's classes."""
 
-    def __init__(
-        self, surrogate: Surrogate, task: Task, anchors: tuple[str, ...] | None = None
-    ) -> None:
+    def __init__(self, surrogate: Surrogate, task: Task, anchor: str | None = None) -> None:
         classes, target = surrogate.classes, task.attack.settings.target
         true = label_names(task.case.label)
         if not true:  # an unlabelled text is taken to be of its likeliest class
             true = (classes[surrogate.logits(task.document.text, [])[0].argmax()],)
-        self.surrogate = surrogate
-        self.own = [classes.index(name) for name in anchors or true]
-        self.rivals = [
+        self._surrogate = surrogate
+        self._own = [classes.index(name) for name in ([anchor] if anchor else true)]
+        self._rivals = [
             index
             for index, name in enumerate(classes)
             if name == target or (target is None and name not in true)
-        ] or self.own
+        ] or self._own
+
+    @property
+    def rivals(self) -> list[str]:
+        return [self._surrogate.classes[index] for index in self._rivals]
 
     def distances(self, logits: np.ndarray) -> np.ndarray:
         """(rows, rivals): how far each rival trails, from `Surrogate.logits`."""
-        own = self.own[logits[0, self.own].argmin()]
-        return logits[:, own, None] - logits[:, self.rivals]
+        own = self._own[logits[0, self._own].argmin()]
+        return logits[:, own, None] - logits[:, self._rivals]
 
-    def shortlist(
-        self, task: Task, per_position: int, rivals: int, known: np.ndarray | None = None
-    ) -> Shortlist:
+    def shortlist(self, task: Task, scope: Scope, known: np.ndarray | None = None) -> Shortlist:
         """Keep the rivals easiest to reach, and the best candidates towards them.
 
         `known` holds the victim's own distances, which replace the surrogate's.
         """
-        offered = Shortlist.offered(task)
+        offered = Shortlist.offered(task, scope)
         if not offered:
             return offered
-        changes = [task.original.change(proposal) for proposal in offered.proposals]
-        offered.costs = np.maximum([end - start for start, end, _ in changes], 1)
-        if task.document.unit == "word":
-            offered.costs = np.ones(len(offered))
-        distances = self.distances(self.surrogate.rough_logits(task.document.text, changes))
+        changes = task.original.changes(offered.proposals)
+        distances = self.distances(self._surrogate.rough_logits(task.document.text, changes))
         gains = distances[0] - distances[1:]
         left = (distances[0] if known is None else known) - offered.reach(gains, task.edit_budget)
-        nearest = left.argsort(kind="stable")[:rivals]
-        self.rivals = [self.rivals[index] for index in nearest]
+        nearest = left.argsort(kind="stable")[: scope.rivals]
+        self._rivals = [self._rivals[index] for index in nearest]
         values = gains[:, nearest] / offered.costs[:, None]
         values += READABILITY * offered.closeness[:, None]
-        return offered.best_at_each_position(task, values, per_position)
+        return offered.best_at_each_position(task, values, scope.depth)

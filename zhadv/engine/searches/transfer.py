@@ -6,13 +6,12 @@ import numpy as np
 
 from zhadv.core.surrogate import Surrogate
 from zhadv.engine.draft import footprint
-from zhadv.engine.searches.shortlist import E_, READABILITY, Contest
+from zhadv.engine.searches.shortlist import READABILITY, Contest, Scope
 from zhadv.engine.task import Outcome, Task
 
-CANDIDATES_A_POSITION = int(E_("CP", 4))
-RIVALS = int(E_("RV", 2))
+SCOPE = Scope(breadth=4, fewest_positions=12, depth=4, rivals=2)
 # Candidates are rescored this often at most. A fixed count keeps long texts linear.
-ROUNDS = int(E_("RO", 6))
+ROUNDS = 6
 
 
 class TransferSearch:
@@ -22,7 +21,7 @@ class TransferSearch:
     def edit(self, task: Task) -> Outcome:
         draft = task.original
         contest = Contest(self._surrogate, task)
-        shortlist = contest.shortlist(task, CANDIDATES_A_POSITION, RIVALS)
+        shortlist = contest.shortlist(task, SCOPE)
         footprints = [footprint(task.document, proposal) for proposal in shortlist.proposals]
         bonus = READABILITY * shortlist.closeness
         step = math.ceil(task.edit_budget / ROUNDS)
@@ -34,7 +33,7 @@ class TransferSearch:
             ]
             if not free:
                 break
-            changes = [draft.change(shortlist.proposals[index]) for index in free]
+            changes = draft.changes([shortlist.proposals[index] for index in free])
             distances = contest.distances(self._surrogate.logits(draft.text, changes))
             gains = np.zeros((len(shortlist), len(contest.rivals)))
             gains[free] = distances[0] - distances[1:]

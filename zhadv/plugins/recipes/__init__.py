@@ -25,7 +25,7 @@ RECIPES = {
         Recipe(
             "guided",
             "margin",
-            DISGUISES,
+            (*DISGUISES, "filler"),
             GUARDS,
             untrained_scorer="lexicon",
             min_closeness=READABLE,

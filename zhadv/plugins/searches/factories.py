@@ -1,11 +1,9 @@
 """Hands each search what it needs from the context."""
 
-import math
-from functools import cache
-
 from zhadv.engine.searches.best_first import BestFirstSearch
 from zhadv.engine.searches.greedy import GreedySearch
 from zhadv.engine.searches.guided import GuidedSearch
+from zhadv.engine.searches.priors import SurrogatePrior, UntrainedPrior
 from zhadv.engine.searches.ranked import RankedRandomSearch
 from zhadv.engine.searches.transfer import TransferSearch
 from zhadv.plugins.constraints.factories import similarity
@@ -25,12 +23,12 @@ def transfer(context: Context) -> TransferSearch:
 
 
 def guided(context: Context) -> GuidedSearch:
-    @cache
-    def commonness(text):
+    def frequency(text: str) -> int:
         word = context.dictionary.word(text)
-        return min(1, math.log1p(word.frequency) / 10) ** 2 if word else 0.0
+        return word.frequency if word else 0
 
-    return GuidedSearch(surrogates(context) if context.train else None, commonness)
+    prior = SurrogatePrior(surrogates(context)) if context.train else UntrainedPrior(frequency)
+    return GuidedSearch(prior, gives_up=bool(context.settings.gives_up))
 
 
 def greedy(context: Context) -> GreedySearch:

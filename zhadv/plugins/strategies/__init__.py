@@ -13,6 +13,7 @@ STRATEGIES = {
     "dialect": ("tables:dialect", "An accent's near syllable: 这 → 介"),
     "martian": ("tables:MartianStrategy", "A rare character with the same main part: 你 → 伱"),
     "noise": ("noise:NoiseStrategy", "A symbol inside or beside a word: 遇袭 → 遇$袭"),
+    "filler": ("filler:FillerStrategy", "A particle at the end of a clause: 太慢了 → 太慢了啊"),
     "swap": ("swap:SwapStrategy", "Two nearby characters exchanged: 顺序 → 序顺"),
     "synonym": ("synonym:make_strategy", "A word or phrase of the same meaning: 很好 → 不错"),
     "mlm": ("mlm:make_strategy", "What a masked language model would write there"),

@@ -6,13 +6,24 @@ from zhadv.core.text import is_han
 from zhadv.plugins.context import Context
 from zhadv.plugins.strategies.base import Change, WordStrategy, is_latin
 
-# None of them ends a sentence or joins numbers.
-SYMBOLS = {"·": 0.88, "*": 0.86, "~": 0.86, "$": 0.82}
+SYMBOLS = {"·": 0.88, "*": 0.86, "~": 0.86, "～": 0.86, "$": 0.82, "^": 0.8, "★": 0.8, "#": 0.8}
+# Between words these would read as punctuation, and could change the sense.
+INSIDE_ONLY = {
+    ".": 0.8,
+    "_": 0.8,
+    "-": 0.8,
+    "/": 0.78,
+    "、": 0.76,
+    "，": 0.7,
+    "！": 0.7,
+    "？": 0.66,
+}
 
 
 @lru_cache
-def _insertions(gap: int) -> list[Change]:
-    return [(gap, gap, symbol, closeness) for symbol, closeness in SYMBOLS.items()]
+def _insertions(gap: int, inside: bool) -> list[Change]:
+    symbols = SYMBOLS | INSIDE_ONLY if inside else SYMBOLS
+    return [(gap, gap, symbol, closeness) for symbol, closeness in symbols.items()]
 
 
 class NoiseStrategy(WordStrategy):
@@ -23,6 +34,6 @@ class NoiseStrategy(WordStrategy):
         # After the character, unless that would be outside a word of several.
         gap = max(1, min(index + 1, len(word) - 1))
         around = word[gap - 1 : gap + 1]
-        if all(map(is_han, around)) or (len(around) == 2 and all(map(is_latin, around))):
-            return _insertions(gap)
-        return []
+        if all(map(is_han, around)):
+            return _insertions(gap, gap < len(word))
+        return _insertions(gap, False) if len(around) == 2 and all(map(is_latin, around)) else []

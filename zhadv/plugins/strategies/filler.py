@@ -1,0 +1,37 @@
+"""Ends a clause with a particle that sets a tone and says nothing, as chat does."""
+
+from collections.abc import Sequence
+
+from zhadv.core.edits import Edit, Proposal
+from zhadv.core.text import Document, is_han
+from zhadv.plugins.context import Context
+
+# Not 吗 or 吧, which would turn a statement into a question or a guess.
+PARTICLES = {
+    "啊": 0.85,
+    "呀": 0.85,
+    "哦": 0.8,
+    "啦": 0.8,
+    "哈": 0.75,
+    "呢": 0.75,
+    "哟": 0.7,
+    "嘛": 0.7,
+}
+CLAUSE_ENDS = frozenset("，,。.！!？?；;…~～\n")
+
+
+class FillerStrategy:
+    def __init__(self, context: Context) -> None:
+        pass
+
+    def propose(
+        self, document: Document, edits: Sequence[Edit], positions: Sequence[int]
+    ) -> list[list[Proposal]]:
+        return [_fillers(document.text, document.spans[position][1]) for position in positions]
+
+
+def _fillers(text: str, end: int) -> list[Proposal]:
+    # A lone character is a look-up in `zhadv dict`, not a clause.
+    if not (end > 1 and is_han(text[end - 1]) and (end == len(text) or text[end] in CLAUSE_ENDS)):
+        return []
+    return [Proposal((Edit(end, end, new, "filler"),), close) for new, close in PARTICLES.items()]
