@@ -193,6 +193,17 @@ def test_workers_give_the_same_records_and_are_counted(audited, project):
     assert records(project / "out") == records(project / "alone")
 
 
+def test_a_dask_cluster_gives_the_same_records(audited, project, monkeypatch):
+    from distributed import LocalCluster
+
+    monkeypatch.setattr("zhadv.api.audit_runs.BLIND_ROWS_FOR_WORKERS", 1)
+    options = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=1, processes=False, **options) as cluster:
+        audited("sturdy", "--rates", 0.2, "--scheduler", cluster.scheduler_address)
+    audited("sturdy", "--rates", 0.2, out="alone")
+    assert records(project / "out") == records(project / "alone")
+
+
 def test_two_victims_are_compared_on_the_same_rows(run, audited, project):
     summary = audited("brittle", "--victim", "py:v.py:sturdy", "--fail-under", 0.9, code=1)
     assert [victim["verdict"] for victim in summary["victims"]] == ["fail", "pass"]

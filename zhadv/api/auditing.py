@@ -74,6 +74,7 @@ def audit(
     decisive = replace(settings, fail_under=None, total_queries=None, rows_per_class=per_class)
     identity = identities[0] | {
         "settings": asdict(decisive),
+        "recipes": {run.settings.recipe: asdict(run.settings) for run in plan},
         "victim": None,
         "victims": {f"victim-{n}": each["victim"] for n, each in enumerate(identities, 1)},
     }

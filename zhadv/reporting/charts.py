@@ -22,7 +22,7 @@ from zhadv.reporting.wording import Wording, rate_percent
 
 MOST_CLASSES, MOST_LINES, LONGEST_LABEL = 20, 6, 18
 INK, GREY, RED = "#1d2733", "#66717f", "#c2412d"
-COLOURS = ("#2f6db3", "#d69419", "#22897b", "#8257b0", "#b0568a", "#7a8594")
+COLOURS = ("#2f6db3", "#d69419", INK, "#8257b0", "#b0568a", "#7a8594")
 _STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "zhadv",
