@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TypedDict
+from typing import TypedDict, cast
 
 from zhadv.api.context import make_context
 from zhadv.core.edits import apply_edits
@@ -57,7 +57,7 @@ def write_restorations(
     """As `restore`, but streamed to a file or to standard output."""
     dataset, corpus = open_dataset(data, labelled=False), _corpus(train)
     if out is not None:
-        refuse_to_overwrite(Path(out), [dataset.path, corpus and corpus.path])
+        refuse_to_overwrite(Path(out), [dataset.path, corpus.path if corpus else None])
     write_records(out, _restorations(dataset, corpus, masked_lm, device))
 
 
@@ -88,7 +88,7 @@ def _restorations(
                     text=row.text,
                     label=row.label,
                     restored=apply_edits(row.text, edits),
-                    edits=[EditRecord(**edit._asdict()) for edit in edits],
+                    edits=[cast(EditRecord, edit._asdict()) for edit in edits],
                 )
             advance(len(rows))
     logger.info("Changed %d of %d rows.", changed, total)

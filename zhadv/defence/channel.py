@@ -29,7 +29,7 @@ BY_CLOSENESS = 2.0
 #: Below this closeness a reader would stumble, so that few writers go there.
 READABLE, BY_EFFORT = 0.5, 15.0
 #: Misreading a negation does the most harm.
-NEGATION = 2.0
+NEGATION = 3.0
 BY_RIVALS = 0.6
 SAME_CHARACTER = 1.0
 SPLIT = 4.0
@@ -39,7 +39,7 @@ MAIN_PART, SAME_PART_AND_SOUND, SAME_PART, SAME_SOUND, BY_WAY_OF_BASE = 7.5, 9.5
 RELATIVES = 8
 #: A character less likely than this is never a reading that the tables leave out.
 FAMILIAR = -12 * NAT
-EVERYDAY = -7 * NAT
+EVERYDAY = -8 * NAT
 NO_READING = 255
 
 
@@ -76,8 +76,9 @@ class Channel:
         for reading in _readings(dictionary, likelihood):
             form, original, cost, kind = reading
             if _fits_a_row(reading):
-                if (form in negators) != (original in negators) and not form.isascii():
-                    cost += NEGATION * (likelihood[ord(form[0])] > EVERYDAY)
+                denies = original in negators and kind not in ("homophone", "dialect")
+                if (denies or form in negators) and likelihood[ord(form[0])] > EVERYDAY:
+                    cost += NEGATION * (kind not in ("pinyin", "split"))
                 if form != original and cost < best[form].get(original, (math.inf,))[0]:
                     best[form][original] = cost, kind
             elif len(original) <= len(form) and all(map(is_han, original)):

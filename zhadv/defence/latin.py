@@ -16,13 +16,14 @@ from zhadv.dictionaries.dictionary import Dictionary
 WORD = re.compile("[A-Za-z0-9]+")
 LONGEST_SYLLABLE, MOST_INITIALS, LONGEST_CACHED = 6, 4, 80
 # What it costs, in nats, to leave letters as they are although they could be read.
-UNKNOWN_SYLLABLE, KNOWN_SYLLABLE, KNOWN_WORD, CAPITALS, EACH_INITIAL = 14, 5, 0, 7, 3
-SURELY_PINYIN = UNKNOWN_SYLLABLE * NAT
+UNKNOWN_WORD, EACH_LETTER, KNOWN_SYLLABLE, EACH_INITIAL = 8, 2.5, 5, 3
+SURELY_PINYIN = round((UNKNOWN_WORD + 2 * EACH_LETTER) * NAT)
 
 _PLAIN = frozenset(string.ascii_letters + string.digits)
 _ADDRESS = re.compile(r"://|\w@\w|\w\.[A-Za-z]{2}|\w[_=\\]\w|/\w+/")
 _LETTERS = re.compile("[A-Za-z]+")
 _NOISY_WORD = re.compile("(?<![A-Za-z])([A-Za-z]+)[*$·~]([A-Za-z]+)")
+_LITRES = re.compile("[0-9]l")
 _DIGITS = str.maketrans("OolI", "0011")
 _DIGIT_IN_A_WORD = re.compile("(?<=[A-Za-z])[01](?=[a-z]{2})|(?<=[a-z]{2})[01](?=[a-z])")
 _ALIKE = str.maketrans("01i", "oll")
@@ -53,9 +54,8 @@ def look_alikes(dictionary: Dictionary) -> dict[str, str]:
     ):
         if (char := unicodedata.normalize("NFKC", form)) in _PLAIN:
             found[form] = char
-    # m² and Ⅴ mean something else than m2 and V.
-    meaningful = {*"²³", *map(chr, range(0x2160, 0x2180))}
-    return {f: c for f, c in found.items() if not (f.isascii() or is_han(f) or f in meaningful)}
+    numerals = {*map(chr, range(0x2160, 0x2180))}  # Ⅴ is not V
+    return {f: c for f, c in found.items() if not (f.isascii() or is_han(f) or f in numerals)}
 
 
 @cache
@@ -111,33 +111,32 @@ class LatinReader:
     def _respell(self, word: str, beside_han: bool) -> tuple[str, str] | None:
         """The word without look-alikes or swapped letters, and the kind of that disguise."""
         plain = word.translate(self._plain)
-        if not plain.isascii():
+        is_power = len(word) > 1 and word[-1] in "⁰¹²³⁴⁵⁶⁷⁸⁹ⁿ"
+        if is_power or not plain.isascii():
             return None
         foreign = not any(map(str.isascii, unicodedata.normalize("NFKC", word)))
-        # Greek and Cyrillic, as in α粒子, are disguises only in a Latin word or as capitals.
-        if foreign and not (beside_han and word.isupper()):
+        # Greek and Cyrillic, as in α粒子, are disguises only in a Latin word, or for
+        # capitals and digits.
+        if foreign and not (beside_han and (word.isupper() or plain.isdigit())):
             return None
         if not self._is_word(plain):
             if beside_han and (swapped := self._unswapped(plain)):
                 return swapped, "swap"
-            plain = self._unconfused(plain, beside_han or plain != word)
+            if beside_han or plain != word:
+                plain = self._unconfused(plain)
         return (plain, "shape") if plain != word else None
 
-    def _unconfused(self, word: str, suspect: bool) -> str:
+    def _unconfused(self, word: str) -> str:
         """With 0 and O, and 1, l and I, each where it belongs."""
-        as_number = word.translate(_DIGITS)
-        # A lone letter beside a digit is more often a unit or a formula: 5l, O2.
-        if suspect and as_number.isdigit() and not word.isalpha() and not word.startswith("O"):
-            return as_number if len(word) > 2 or word[-1] != "l" else word
-        known = self._by_look.get(word.lower().translate(_ALIKE))
-        if suspect and known and len(word) > 2 and not (word.isdigit() or known.isdigit()):
-            return "".join(
-                w if w.lower() == k.lower() else k for w, k in zip(word, known, strict=True)
-            )
-        if sum(map(str.isdigit, word)) <= 2 and len(word) <= 12:
-            return (
-                _DIGIT_IN_A_WORD.sub(lambda digit: "ol"[int(digit[0])], word) if suspect else word
-            )
+        if word.isdigit() or _LITRES.fullmatch(word):
+            return word
+        if not word.isalpha() and (number := word.translate(_DIGITS)).isdigit():
+            return number
+        if len(word) > 2 and (known := self._by_look.get(word.lower().translate(_ALIKE))):
+            pairs = zip(word, known, strict=True)
+            return "".join(own if own.lower() == its.lower() else its for own, its in pairs)
+        if sum(map(str.isdigit, word)) == 1:  # more, and it is a code
+            return _DIGIT_IN_A_WORD.sub(lambda digit: "ol"[int(digit[0])], word)
         return word
 
     def _unswapped(self, word: str) -> str | None:
@@ -164,7 +163,7 @@ class LatinReader:
             word = run[start:end]
             if pieces := self._syllables(word.lower(), start):
                 if len(word) > 1 or (word.islower() and beside_han and len(run) == 1):
-                    yield Spelt(start, end, self._cost(word, pieces, beside_han), pieces)
+                    yield Spelt(start, end, self._cost(word, beside_han), pieces)
             elif word == run and word.islower() and len(word) <= MOST_INITIALS and not known:
                 pieces = [(at, at + 1, letter.upper()) for at, letter in enumerate(word)]
                 if all(form in self._forms for _, _, form in pieces):
@@ -182,13 +181,14 @@ class LatinReader:
                     return rest
         return start, end
 
-    def _cost(self, word: str, pieces: list[tuple[int, int, str]], beside_han: bool) -> int:
-        whole = word.lower() in self._forms
-        if self._is_word(word) or len(word) == 1:
-            return NAT * KNOWN_SYLLABLE * (whole and beside_han and word.islower())
-        each = UNKNOWN_SYLLABLE if word.islower() else CAPITALS
-        # Few syllables have fewer letters than this on average, unless the word is not pinyin.
-        return NAT * each * min(len(pieces), max(1, round(len(word) / 2.4)))
+    def _cost(self, word: str, beside_han: bool) -> int:
+        if not word.islower():
+            return 0  # capitals mark a name or an abbreviation
+        if len(word) == 1:
+            return NAT * KNOWN_SYLLABLE // 2
+        if self._is_word(word):
+            return NAT * KNOWN_SYLLABLE * (word in self._forms and beside_han)
+        return round(NAT * (UNKNOWN_WORD + EACH_LETTER * len(word)))
 
     def _syllables(self, word: str, offset: int) -> list[tuple[int, int, str]]:
         """The syllables of every way to read the whole word as pinyin."""
@@ -198,7 +198,8 @@ class LatinReader:
         found = []
         for start in reversed(range(len(word))):
             for end in range(start + 1, min(start + LONGEST_SYLLABLE, len(word)) + 1):
-                if end in finishes and word[start:end] in self._forms:
+                # The syllable "o" is only an interjection, but a common letter in English.
+                if end in finishes and (form := word[start:end]) in self._forms and form != "o":
                     finishes.add(start)
                     found.append((start, end))
         reached = {0}

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from zhadv.defence.decoding import Arcs
-from zhadv.defence.tokens import CODES, LATIN, NAT
+from zhadv.defence.tokens import BREAK, CODES, LATIN, NAT, code_points
 
 LONGEST_RUN = 3
 #: Chinese punctuation, and what ends a clause or opens a quotation, is never noise.
@@ -15,6 +15,13 @@ PUNCTUATION = '，。！？；：、“”‘’（）《》〈〉【】「」�
 INVISIBLE, BLATANT, SPREAD_OUT, OTHER = -6, -1, 1, 5
 COSTS = {"*$^|`": BLATANT, "·~": 1, " \u3000": 8}
 NEVER = 10_000
+#: Common in foreign names, whose parts a dot or a hyphen joins: 卡尔·马克思.
+_TRANSLITERATING = code_points(
+    "阿埃艾爱安奥巴贝比彼波伯博布达戴丹德迪蒂多顿恩尔菲费芬夫弗福盖戈格哈赫亨华霍基吉加杰卡凯科克肯库"
+    "拉莱兰劳勒雷里利丽莉林卢鲁伦罗洛马玛迈麦曼梅蒙米摩莫姆穆纳娜奈尼妮诺帕佩皮普奇乔切琼瑞萨塞桑森莎"
+    "施史斯丝索塔泰坦汤特提托瓦威韦维温沃乌西希谢辛休逊雅亚耶伊因约泽扎詹兹"
+)
+_NEVER_TRAILING = code_points("*$·")
 
 
 @cache
@@ -24,7 +31,8 @@ def _costs() -> np.ndarray:
         category = unicodedata.category(chr(code))
         if category == "Cf" or category[0] in "PSZ":
             costs[code] = NAT * (INVISIBLE if category == "Cf" else OTHER)
-    costs[-1] = NAT * OTHER
+    costs[-1] = NAT * OTHER  # emoji
+    costs[0xFFFD] = NEVER  # a character that was lost
     for symbols, cost in COSTS.items():
         costs[[*map(ord, symbols)]] = NAT * cost
     costs[[*map(ord, PUNCTUATION)]] = NEVER
@@ -44,15 +52,17 @@ class Noise:
         # Before anything else, a symbol has its uses: 售价$5, 真好~
         between = chinese[end] & (end - start <= LONGEST_RUN)
         unseen = cost == NAT * INVISIBLE * (end - start)
-        stray = (tokens[end] == 0) & (cost == NAT * BLATANT)
+        stray = (tokens[end] == BREAK) & np.isin(codes[start], _NEVER_TRAILING) & (end == start + 1)
         kept = chinese[start - 1] & (between | unseen | stray)
         start, end, cost = start[kept], end[kept], cost[kept]
         # Several in a row are an ornament, or hide a word: 好~~吃, 他**的.
-        cost += NAT * OTHER * ((end - start > 1) & ~unseen[kept])
+        cost += 2 * NAT * OTHER * ((end - start > 1) & ~unseen[kept])
         # Clean text seldom sets one character off on both sides: 加 我 好 友.
         close = np.flatnonzero(start[1:] == end[:-1] + 1)
         spread = np.r_[close, close + 1]
         cost[spread] = np.minimum(cost[spread], NAT * SPREAD_OUT)
+        foreign = np.isin(codes[[start - 2, start - 1, end, end + 1]], _TRANSLITERATING).sum(0) > 2
+        cost[foreign & np.isin(codes[start], code_points("·•-"))] += 2 * NAT * OTHER
         # Spaces between syllables go with them.
         cost[spelt[start - 1] & spelt[end] & (codes[start] == ord(" ")) & (end == start + 1)] = 0
         self.start, self.end, self.cost = start, end, cost

@@ -11,11 +11,11 @@ from zhadv.defence.lattice import Batch
 from zhadv.defence.tokens import LATIN, NAT
 from zhadv.models.masked_lm import MASK, MaskedLM
 
-#: One pass masks every so-manieth character of a passage.
+#: One pass masks characters this far apart.
 STRIDE = 6
 PASSAGE, OVERLAP = 96, 12
 #: The masked LM's share of the vote. The character pairs have the rest.
-SHARE = 0.6
+SHARE = 0.85
 #: What it takes, in nats, to overrule the decoder.
 OVERRULING = 1.0
 

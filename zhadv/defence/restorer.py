@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import fields
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
@@ -82,31 +83,31 @@ class Restorer:
         path = best_path(arcs, steps, ends, self._model)
         if self._rereader:
             path = self._rereader.reread(batch, path)
-        edits = sorted([*settled, *self._edits(batch, path)])
-        starts = [edit.start for edit in edits]
+        # Plain tuples until the end, since making edits is much of the time on disguised text.
+        edits = sorted([*settled, *self._changes(batch, path)])
+        starts = [edit[0] for edit in edits]
         owners, firsts = batch.owner[starts].tolist(), batch.first[starts].tolist()
         found: list[list[Edit]] = [[] for _ in texts]
         reached = 0
         for (start, end, new, kind), owner, first in zip(edits, owners, firsts, strict=True):
-            if start < reached:
-                continue
-            own = found[owner]
-            if start == reached and own and kind == own[-1].strategy and kind in ("pinyin", "swap"):
-                start, new = own[-1].start + first, own.pop().replacement + new
-            own.append(Edit(start - first, end - first, new, kind))
-            reached = end
+            if start >= reached:
+                found[owner].append(Edit(start - first, end - first, new, kind))
+                reached = end
         return found
 
-    def _edits(self, batch: Batch, path: Arcs) -> Iterator[Edit]:
-        names = self._channel.kind_names
-        changed = path.take(
-            np.flatnonzero((path.kind != KEEP) & (path.token != batch.codes[path.start]))
-        )
-        columns = (changed.start, changed.end, changed.token, changed.kind)
-        for start, end, token, kind in zip(*(column.tolist() for column in columns), strict=True):
-            yield Edit(start, end, chr(token), names[kind])
-        for at in np.flatnonzero(path.end[:-1] < path.start[1:]).tolist():
-            yield Edit(int(path.end[at]), int(path.start[at + 1]), "", "noise")
+    def _changes(self, batch: Batch, path: Arcs) -> Iterator[tuple[int, int, str, str]]:
+        """Neighbours with the same kind of disguise make one edit."""
+        differs = (path.token != batch.codes[path.start]) | (path.end > path.start + 1)
+        changed = path.take(np.flatnonzero((path.kind != KEEP) & differs))
+        new = changed.token.astype("<u2").tobytes().decode("utf-16-le")
+        apart = (changed.start[1:] > changed.end[:-1]) | (changed.kind[1:] != changed.kind[:-1])
+        bounds = [0, *(np.flatnonzero(apart) + 1).tolist(), len(new)] if new else []
+        starts, ends, kinds = changed.start.tolist(), changed.end.tolist(), changed.kind.tolist()
+        for a, b in pairwise(bounds):
+            yield starts[a], ends[b - 1], new[a:b], self._channel.kind_names[kinds[a]]
+        gaps = np.flatnonzero(path.end[:-1] < path.start[1:])
+        for start, end in zip(path.end[gaps].tolist(), path.start[gaps + 1].tolist(), strict=True):
+            yield start, end, "", "noise"
 
     def save(self, folder: PathLike) -> None:
         folder = Path(folder)
