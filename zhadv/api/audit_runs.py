@@ -24,6 +24,8 @@ from zhadv.plugins.context import Context
 
 # Fewer rows than this are edited blind before workers would have started.
 BLIND_ROWS_FOR_WORKERS = 2_000
+# Against a victim that takes large batches, a whole sample would end at once, showing no progress.
+ROWS_ASKING_AT_ONCE = 100
 
 
 class GrowingRun:
@@ -119,14 +121,17 @@ class Examiner:
 
         Most cost far less, and what they save lets in the next wave.
         """
-        todo = sum(len(rows) - run.rows for subject in subjects for run in subject.runs)
-        with progress("Auditing", todo) as advance:
-            while True:
-                reach = min(subject.affordable(self._plan, len(rows)) for subject in subjects)
-                if reach <= min(subject.tested for subject in subjects):
-                    return
-                for index in range(len(self._plan)):
-                    self._extend(index, subjects, rows[:reach], advance)
+        while True:
+            reach = min(subject.affordable(self._plan, len(rows)) for subject in subjects)
+            if reach <= min(subject.tested for subject in subjects):
+                return
+            # Two bars, because the time left cannot be told from rows of such unlike cost.
+            for asks, title in ((False, "Blind attacks"), (True, "Query attacks")):
+                indices = [at for at, planned in enumerate(self._plan) if planned.asks == asks]
+                todo = sum(max(0, reach - s.runs[at].rows) for s in subjects for at in indices)
+                with progress(title, todo) as advance:
+                    for index in indices:
+                        self._extend(index, subjects, rows[:reach], advance)
 
     def _extend(
         self, index: int, subjects: Sequence[Subject], rows: Sequence[Row], advance: Advance
@@ -145,7 +150,7 @@ class Examiner:
             elif self._parallel:
                 records = self._ask_on_workers(planned, subject, rows[run.rows :])
             else:
-                records = attack_rows(self._attack(planned), judge, rows[run.rows :])
+                records = self._ask_here(planned, judge, rows[run.rows :])
             spent = subject.ledger.spent
             run.extend(records, advance)
             run.texts_sent += subject.ledger.spent - spent
@@ -157,6 +162,11 @@ class Examiner:
             return list(attack_rows(self._attack(planned), None, rows))
         with self._start_workers(planned, self._job, len(rows)) as workers:
             return list(workers.run(rows))
+
+    def _ask_here(self, planned: PlannedRun, judge: Judge, rows: Sequence[Row]) -> Iterator[Record]:
+        attack = self._attack(planned)
+        for start in range(0, len(rows), ROWS_ASKING_AT_ONCE):
+            yield from attack_rows(attack, judge, rows[start : start + ROWS_ASKING_AT_ONCE])
 
     def _ask_on_workers(
         self, planned: PlannedRun, subject: Subject, rows: Sequence[Row]
