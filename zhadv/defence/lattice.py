@@ -15,7 +15,7 @@ from zhadv.defence.language import LanguageModel
 from zhadv.defence.latin import SURELY_PINYIN, LatinReader
 from zhadv.defence.noise import Noise
 from zhadv.defence.shortlist import IMPOSSIBLE, Shortlist, Spans
-from zhadv.defence.tokens import BREAK, CODES, LATIN, NAT, TOKENS, code_points, in_eighths
+from zhadv.defence.tokens import CODES, LATIN, NAT, TOKENS, code_points, in_eighths
 
 SEPARATOR = "\n\n"
 #: A reading goes to the decoder if it is this near to the best, and among the best few.
@@ -128,7 +128,7 @@ class LatticeBuilder:
         spelt = (
             np.cumsum(np.bincount(starts, minlength=size) - np.bincount(ends, minlength=size)) > 0
         )
-        noise = Noise(batch.codes, batch.tokens, spelt)
+        noise = Noise(batch.codes, batch.tokens, spelt, self._model)
         spans = self._spans(batch, letters.pieces, spelt, noise)
         scores = self._shortlist.scores(spans)
         swaps = [self._swaps(batch, apart) for apart in SWAP_COSTS]
@@ -203,7 +203,7 @@ class LatticeBuilder:
         noise: Noise,
     ) -> np.ndarray:
         """For each offset, how far its best other reading is ahead of what is written."""
-        size, model = len(batch.text), self._model
+        size = len(batch.text)
         best = scores[:, 1:].max(1).astype(np.intp)
         leads = best[:size] - scores[:size, 0]
         # Text that is traditional throughout is not in disguise.
@@ -214,10 +214,7 @@ class LatticeBuilder:
         leads[at] = np.maximum(leads[at], best[split] - scores[at, 0] - scores[at + 1, 0])
         for found in swaps:
             leads[found.start] = np.maximum(leads[found.start], found.lead)
-        joined = model.pair_gain(
-            *(model.rank[batch.tokens[at]] for at in (noise.start - 1, noise.end))
-        )
-        leads[noise.start] = joined - noise.cost - model.alone[BREAK] - NAT
+        leads[noise.start] = noise.lead
         starts, _, costs = letters.words.T
         leads[starts] = costs - SURELY_PINYIN + CLEAR
         return leads
