@@ -10,10 +10,16 @@ Change = tuple[int, int, str]
 
 
 class Surrogate(Protocol):
+    """A weighted mean of several models."""
+
     classes: list[str]
+    weights: Sequence[float]
 
     def logits(self, text: str, changes: Sequence[Change]) -> np.ndarray:
         """(1 + changes, classes): the text as it is, then with each change made alone."""
+
+    def member_logits(self, text: str, changes: Sequence[Change]) -> list[np.ndarray]:
+        """The same, from each model."""
 
     def rough_logits(self, text: str, changes: Sequence[Change]) -> np.ndarray:
         """The same, cheap enough for every candidate in the text."""

@@ -21,11 +21,17 @@ from zhadv.models.surrogate import class_examples
 
 SEPARATOR = "\0"
 MAX_WEIGHTS = 10_000_000
+# A search seeks out the largest weights, and a rare term's is mostly chance that the victim does
+# not share. A term seen in this many texts keeps half of its weight.
+HALF_TRUSTED_AT = 10
 _KEY_BITS = np.uint64(21)  # enough for any code point
 
 
 def _code_points(text: str) -> np.ndarray:
-    return np.frombuffer(text.encode("utf-32-le"), dtype=np.uint32).astype(np.uint64)
+    """With ASCII letters in lower case, as most victims read them."""
+    codes = np.frombuffer(text.encode("utf-32-le"), dtype=np.uint32).astype(np.uint64)
+    codes[(codes >= ord("A")) & (codes <= ord("Z"))] += np.uint64(ord("a") - ord("A"))
+    return codes
 
 
 class LinearSurrogate(ABC):
@@ -90,7 +96,8 @@ class LinearSurrogate(ABC):
         keys = np.sort(keys[np.argsort(-counts, kind="stable")[:kept]])
         owners, columns = _known_terms(owners, found, keys)
         shape = (len(texts), len(keys))
-        idf = np.log((1 + len(texts)) / (1 + _count_texts(owners, columns, len(keys)))) + 1
+        seen_in = _count_texts(owners, columns, len(keys))
+        idf = np.log((1 + len(texts)) / (1 + seen_in)) + 1
         norms = np.sqrt(np.maximum(np.bincount(owners, idf[columns] ** 2, len(texts)), 1))
         values = (idf[columns] / norms[owners]).astype(np.float32)
         matrix = csr_array((values, (owners, columns)), shape=shape)
@@ -102,7 +109,8 @@ class LinearSurrogate(ABC):
         weights, bias = model.coef_.T, model.intercept_
         if len(classes) == 2:
             weights, bias = weights * [-0.5, 0.5], bias * [-0.5, 0.5]
-        table = np.column_stack([weights * idf[:, None], idf**2]).astype(np.float32)
+        trust = seen_in / (seen_in + HALF_TRUSTED_AT)
+        table = np.column_stack([weights * (idf * trust)[:, None], idf**2]).astype(np.float32)
         return cls(classes, keys, table, bias)
 
     def save(self, folder: Path) -> None:

@@ -45,12 +45,16 @@ class Ensemble:
     The first member must be the cheapest: it alone makes the rough estimates.
     """
 
-    def __init__(self, members: Sequence[Member]) -> None:
+    def __init__(self, members: Sequence[Member], weights: Sequence[float]) -> None:
+        self.weights = weights
         self.members = members
         self.classes = members[0].classes
 
     def logits(self, text: str, changes: Sequence[Change]) -> np.ndarray:
-        return np.mean([member.logits(text, changes) for member in self.members], axis=0)
+        return np.average(self.member_logits(text, changes), axis=0, weights=self.weights)
+
+    def member_logits(self, text: str, changes: Sequence[Change]) -> list[np.ndarray]:
+        return [member.logits(text, changes) for member in self.members]
 
     def rough_logits(self, text: str, changes: Sequence[Change]) -> np.ndarray:
         return self.members[0].logits(text, changes)

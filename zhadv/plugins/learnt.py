@@ -14,6 +14,9 @@ from zhadv.plugins.context import Context
 
 logger = logging.getLogger("zhadv")
 
+# Characters, words, prototypes. The word model's gains are the largest and the least certain.
+WEIGHTS = (0.55, 0.2, 0.25)
+
 
 def prototype_network(context: Context, unit: Unit) -> PrototypeNetwork:
     vectors = context.settings.vectors
@@ -48,7 +51,7 @@ def surrogates(context: Context) -> Ensemble:
             kind.load(context.learn(kind.__name__, None, partial(write, kind)))
             for kind in (CharacterSurrogate, WordSurrogate)
         ]
-        return Ensemble([*linear, network])
+        return Ensemble([*linear, network], WEIGHTS)
 
     return context.shared("surrogates", load)
 

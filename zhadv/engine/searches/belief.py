@@ -5,30 +5,44 @@ from collections.abc import Sequence
 import numpy as np
 
 # Only this many answers refine the uncertainty, which bounds the work for each later one.
-MAX_REMEMBERED = 256
+MAX_REMEMBERED = 128
 
 
 class Belief:
     """A Gaussian model in which a draft's gain is about the sum of its edits' gains.
 
-    Edits that share a group, such as a position, move together. So an answer about one draft
-    also informs candidates that were never tried.
+    Edits move together along `factors`, such as how far one surrogate can be trusted, and within
+    `groups`, such as a position. So an answer also informs candidates that were never tried.
     """
 
-    def __init__(self, mean: np.ndarray, groups: Sequence[tuple[np.ndarray, np.ndarray]]) -> None:
-        """`mean` is (edits, rivals). A group is each edit's group id, and its deviation in it."""
+    def __init__(
+        self,
+        mean: np.ndarray,
+        factors: np.ndarray,
+        groups: Sequence[tuple[np.ndarray, np.ndarray]],
+    ) -> None:
+        """`mean` is (edits, rivals), and `factors` is (factors, edits, rivals) of deviations.
+
+        A group is each edit's group number, and its deviation there.
+        """
         self.mean = mean
-        self.variance = np.sum([deviation**2 for _, deviation in groups], axis=0)
+        within_groups = np.sum([deviation**2 for _, deviation in groups], axis=0)
+        self.variance = within_groups[:, None] + (factors**2).sum(axis=0)
         self._groups = groups
-        self._learnt = np.empty((0, len(mean)))
+        # The covariance is the groups', plus the factors' outer products, less those learnt.
+        self._vectors = factors.transpose(2, 0, 1)
+        self._signs = np.ones(len(factors))
 
     def observe(self, chosen: Sequence[int], gains: np.ndarray, noise: float) -> None:
         """The `chosen` edits together gained `gains`, give or take `noise`."""
-        covariance = -self._learnt[:, chosen].sum(axis=1) @ self._learnt
+        loadings = self._vectors[:, :, chosen].sum(axis=2) * self._signs
+        covariance = (loadings[:, None] @ self._vectors)[:, 0]
         for ids, deviation in self._groups:
             covariance += deviation * np.bincount(ids[chosen], deviation[chosen], len(ids))[ids]
-        total = max(covariance[chosen].sum(), 0) + noise**2
-        self.mean = self.mean + np.outer(covariance / total, gains - self.mean[chosen].sum(axis=0))
-        if len(self._learnt) < MAX_REMEMBERED:
-            self._learnt = np.vstack([self._learnt, covariance / np.sqrt(total)])
-            self.variance = np.maximum(self.variance - covariance**2 / total, 0)
+        total = np.maximum(covariance[:, chosen].sum(axis=1), 0) + noise**2
+        self.mean = self.mean + covariance.T * ((gains - self.mean[chosen].sum(axis=0)) / total)
+        if len(self._signs) < MAX_REMEMBERED:
+            learnt = covariance / np.sqrt(total)[:, None]
+            self._vectors = np.concatenate([self._vectors, learnt[:, None]], axis=1)
+            self._signs = np.append(self._signs, -1)
+            self.variance = np.maximum(self.variance - learnt.T**2, 0)

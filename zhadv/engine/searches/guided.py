@@ -20,7 +20,7 @@ STAGES = (
     (Scope(breadth=6, fewest_positions=60, depth=24, rivals=3), math.inf),
 )
 # A candidate is valued at its mean gain plus so many deviations, give or take so many.
-OPTIMISM, JITTER = 0.5, 0.5
+OPTIMISM, JITTER = 0.3, 0.1
 READABILITY = 0.25
 # The share of a gain that is not a sum over edits.
 MISFIT = 0.05
@@ -29,6 +29,7 @@ SHORTFALL, SHORTFALL_NOISE = 0.5, 1.0
 MAX_REPEATS = 20
 # A row is out of reach when even this many deviations on every candidate would not do.
 HOPE, FEWEST_ATTEMPTS = 1.0, 8
+STRATEGY = 0.1
 GLOBAL, LOCAL, LOCAL_SHARE, OWN, OWN_SHARE = 0.4, 0.2, 0.3, 0.1, 0.2
 
 Attempts = dict[str, tuple[Draft, Answer]]
@@ -81,7 +82,7 @@ class _Planner:
             hopes = belief.mean + self._bonus[:, None]
             if self._attempts:
                 luck = OPTIMISM + JITTER * (1 + repeats) * self._rng.standard_normal(len(hopes))
-                hopes += (luck * (np.sqrt(belief.variance) + 0.02 * repeats))[:, None]
+                hopes += luck[:, None] * (np.sqrt(belief.variance) + 0.02 * repeats)
             values = hopes[:, self._shortfalls(hopes).argmin()] / shortlist.costs
             order = np.argsort(-values, kind="stable")
             if task.goal.before.scores is not None:
@@ -115,7 +116,7 @@ class _Planner:
             < FEWEST_ATTEMPTS / 2
         ):
             return False
-        return self._shortfalls(belief.mean + HOPE * np.sqrt(belief.variance)[:, None]).min() > 0
+        return self._shortfalls(belief.mean + HOPE * np.sqrt(belief.variance)).min() > 0
 
     def _shortfalls(self, gains: np.ndarray) -> np.ndarray:
         return self._prior.distances - self._prior.shortlist.reach(gains, self._task.edit_budget)
@@ -130,13 +131,13 @@ def _initial_belief(task: Task, prior: Prior) -> Belief:
     local = np.array([1 if edit.start < edit.end else 0.5 for edit in edits])
     local = local * (LOCAL + LOCAL_SHARE * size)
     groups = [
-        (np.zeros(len(edits), dtype=int), GLOBAL * prior.gains.mean(axis=1)),
+        (_numbered(edit.strategy for edit in edits), np.full(len(edits), STRATEGY)),
         (_numbered(word_at[start] for start in starts), local),
         (_numbered(starts), local),
         (_numbered(edit.replacement for edit in edits), prior.doubt),
         (np.arange(len(edits)), OWN + OWN_SHARE * size),
     ]
-    return Belief(prior.gains, groups)
+    return Belief(prior.gains, GLOBAL * prior.opinions, groups)
 
 
 def _numbered(keys: Iterable[Hashable]) -> np.ndarray:

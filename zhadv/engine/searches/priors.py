@@ -30,6 +30,8 @@ class Prior:
     distances: np.ndarray
     #: (candidates, rivals).
     gains: np.ndarray
+    #: (opinions, candidates, rivals): the gains as each source of advice sees them.
+    opinions: np.ndarray
     #: (candidates,): the deviation that is due to the replacement itself.
     doubt: np.ndarray
 
@@ -48,13 +50,16 @@ class SurrogatePrior:
         contest = Contest(self._surrogate, task, task.goal.anchor)
         shortlist = contest.shortlist(task, scope, distances_to(task.goal, contest.rivals))
         changes = task.original.changes(shortlist.proposals)
-        distances = contest.distances(self._surrogate.logits(task.document.text, changes))
+        views = self._surrogate.member_logits(task.document.text, changes)
+        by_member = np.array([contest.distances(logits) for logits in views])
+        distances = np.average(by_member, axis=0, weights=self._surrogate.weights)
         known = distances_to(task.goal, contest.rivals)
         return Prior(
             shortlist,
             list(contest.rivals),
             np.maximum(distances[0], 1) if known is None else known,
             distances[0] - distances[1:],
+            by_member[:, :1] - by_member[:, 1:],
             np.full(len(shortlist), WEIGHED_DOUBT),
         )
 
@@ -78,11 +83,13 @@ class UntrainedPrior:
         importance = np.maximum(np.array(task.scores)[shortlist.positions], 0)
         gains = USUAL_GAIN * importance * len(importance) / max(importance.sum(), 1e-12)
         gains[[p.edits[0].start == p.edits[0].end for p in shortlist.proposals]] *= INSERTION_SHARE
+        gains = np.repeat(gains[:, None], len(rivals), axis=1)
         return Prior(
             shortlist,
             rivals,
             np.full(len(rivals), USUAL_DISTANCE) if known is None else known,
-            np.repeat(gains[:, None], len(rivals), axis=1),
+            gains,
+            gains[None],
             RARE_DOUBT + (COMMON_DOUBT - RARE_DOUBT) * self._commonness(shortlist),
         )
 
