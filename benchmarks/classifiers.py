@@ -25,6 +25,8 @@ def variants(unit):
 
 
 def summary(values):
+    if len(values) == 1:
+        return f"{values[0]:.4f}"
     return f"{statistics.mean(values):.4f} ({min(values):.4f} to {max(values):.4f})"
 
 
@@ -32,7 +34,8 @@ def main():
     arguments = parser(__doc__)
     arguments.add_argument("--corpora", nargs="+", default=["thucnews", "fraud_sms"])
     arguments.add_argument("--unit", default="word", choices=["word", "char"])
-    arguments.add_argument("--seeds", type=int, default=2)
+    arguments.add_argument("--seeds", type=int, default=1)
+    arguments.add_argument("--models", nargs="+", default=["peagcnn", *BASELINES, "linear"])
     options = arguments.parse_args()
 
     table = Table("Corpus", "Model", "Accuracy, mean (range)", "Macro-F1", "CPU seconds a fit")
@@ -43,6 +46,8 @@ def main():
         )
         dev = dev.subset(range(0, len(dev), max(1, len(dev) // DEV_ROWS)))
         for title, settings in variants(options.unit):
+            if settings["model"] not in options.models:
+                continue
             results, seconds = [], 0.0
             for seed in range(options.seeds):
                 started = time.process_time()
