@@ -74,6 +74,8 @@ def recovery(records, restored):
                 for at in range(start, end)
                 if not (same_length and original[at] == new[at - start])
             ] or [start + shift not in extra]
+            if strategy == "swap":  # one of the two aligns even if nothing is done
+                found = [all(found)] * len(found)
             for name in (strategy, "all"):
                 disguised[name] += len(found)
                 recovered[name] += sum(found)

@@ -25,7 +25,9 @@ FLATTENING = 0.8
 LONE = 1000
 #: How often these start a word, for lack of a corpus.
 CLASS_SHARES = {BREAK: 0.15, NUMBER: 0.015, LATIN: 0.005}
-DISCOUNT = 0.8
+DISCOUNT = 0.9
+#: The text to restore is seldom quite like the corpus, so this much more escapes from its counts.
+DOUBT = 0.25
 #: Any character may end a word that the lexicon lacks: a share of its uses, and a count.
 UNLISTED_SHARE, UNLISTED_COUNT = 0.02, 0.05
 UNSEEN_COUNT = 0.0001
@@ -159,7 +161,8 @@ class LanguageModel:
     @classmethod
     def fit(cls, lexicon: Lexicon, corpus: CorpusCounts) -> Self:
         every = np.arange(CODES)
-        uses = lexicon.uses + corpus.pairs.by_context().at(every)
+        seen = corpus.pairs.by_context().at(every)
+        uses = lexicon.uses + seen
         rank = np.zeros(CODES, np.int64)
         rank[np.argsort(-uses, kind="stable")[: RANKS - 1]] = np.arange(1, RANKS)
 
@@ -170,7 +173,7 @@ class LanguageModel:
         pairs = lexicon.pairs.plus(corpus.pairs.discounted())
         ranked = (rank[pairs.keys >> 16] > 0) & (rank[pairs.keys & 0xFFFF] > 0)
         pairs = pairs.where(ranked).commonest(MOST_PAIRS)
-        total = uses + UNLISTED_SHARE * lexicon.uses + UNLISTED_COUNT
+        total = (1 + UNLISTED_SHARE) * lexicon.uses + (1 + DOUBT) * seen + UNLISTED_COUNT
         escape = total - pairs.by_context().at(every)
         first, second = pairs.keys >> 16, pairs.keys & 0xFFFF
         by_chance = escape[first] * single[second]
@@ -181,7 +184,7 @@ class LanguageModel:
         triples = triples.where(np.minimum(*halves) >= 0).commonest(MOST_TRIPLES)
         head, tail = (_find(pairs.keys, k) for k in (triples.keys >> 16, triples.keys & 0xFFFFFFFF))
         pair_total = (1 + UNLISTED_SHARE) * lexicon.pairs.at(pairs.keys) + UNLISTED_COUNT
-        pair_total += by_chance + corpus.triples.by_context().at(pairs.keys)
+        pair_total += by_chance + (1 + DOUBT) * corpus.triples.by_context().at(pairs.keys)
         pair_escape = pair_total - triples.by_context().at(pairs.keys)
         triple_gains = np.log1p(triples.counts / (pair_escape[head] * after_one[tail]))
 

@@ -19,9 +19,9 @@ from zhadv.defence.tokens import CODES, LATIN, NAT, TOKENS, code_points, in_eigh
 
 SEPARATOR = "\n\n"
 #: A reading goes to the decoder if it is this near to the best, and among the best few.
-MARGIN, MOST_READINGS = 4 * NAT, 4
+MARGIN, MOST_READINGS = 5 * NAT, 4
 #: The cost of exchanging characters that are one and two places apart.
-SWAP_COSTS = {1: 7 * NAT, 2: 12 * NAT}
+SWAP_COSTS = {1: round(6.5 * NAT), 2: 12 * NAT}
 # Exchanging numerals would change an amount.
 _MOVABLE = TOKENS > LATIN
 _MOVABLE[code_points("零二两三四五六七八九十百千万亿")] = False

@@ -80,6 +80,8 @@ class Noise:
             return model.pair_gain(model.rank[tokens[start - 1]], model.rank[tokens[end]])
 
         cut = np.flatnonzero(np.isin(codes, code_points(CUTTING)))
+        listed = (codes[cut - 2] == ord("、")) | (codes[cut + 2] == ord("、"))  # 色、香、味
+        cut = cut[~listed]
         left, right = tokens[cut - 1], tokens[cut + 1]
         # In 干净，卫生 each side belongs more with its other neighbour.
         rival = np.maximum(joined(cut - 1, cut - 1), joined(cut + 2, cut + 2)).clip(WORD_GAIN)
