@@ -1,0 +1,33 @@
+from .api.attacking import Run as Run, attack as attack
+from .api.auditing import audit as audit
+from .api.augmenting import augment as augment, write_augmented as write_augmented
+from .api.dictionaries import (
+    build_dictionary as build_dictionary,
+    look_up as look_up,
+    open_dictionary as open_dictionary,
+)
+from .api.evaluation import evaluate as evaluate, measure_wmd as measure_wmd
+from .api.hardening import harden as harden
+from .api.plugins import list_plugins as list_plugins
+from .api.prediction import predict as predict, write_predictions as write_predictions
+from .api.ranking import rank as rank
+from .api.reports import report as report
+from .api.restoring import (
+    open_restorer as open_restorer,
+    restore as restore,
+    write_restorations as write_restorations,
+)
+from .api.training import train as train
+from .api.victims import open_victim as open_victim
+from .core.audit_settings import AuditSettings as AuditSettings
+from .core.edits import Edit as Edit, Proposal as Proposal, apply_edits as apply_edits
+from .core.errors import VictimError as VictimError, ZhadvError as ZhadvError
+from .core.harden_settings import HardenSettings as HardenSettings
+from .core.settings import AttackSettings as AttackSettings, Recipe as Recipe
+from .core.source import DataFile as DataFile
+from .core.train_settings import TrainSettings as TrainSettings
+from .core.victim import Victim as Victim
+from .core.victim_spec import VictimSpec as VictimSpec
+from .data.dataset import open_dataset as open_dataset
+from .data.run_file import RunFile as RunFile
+from .plugins.hooks import hookimpl as hookimpl

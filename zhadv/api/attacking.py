@@ -75,13 +75,13 @@ def attack(
         logger.info("No data was given, so this runs on the bundled, model-written example.")
     data = EXAMPLE if data is None else data
     dataset = open_dataset(data, labelled=victim is not None)
-    job, context = _plan(data, dataset, settings or AttackSettings(), victim, train, device)
+    job, context = plan_job(data, dataset, settings or AttackSettings(), victim, train, device)
     path = None if out is None else Path(out)
     inputs = [dataset.path, context.train and context.train.path, job.settings.vectors]
     for output in run_paths(path) if path else ():
         refuse_to_overwrite(output, [*inputs, None if victim is None else victim_file(victim)])
     rows = dataset.profile.rows if limit is None else min(limit, dataset.profile.rows)
-    identity = _identity(dataset, rows, job, context)
+    identity = run_identity(dataset, rows, job, context)
 
     tally, kept, done = Tally(), [], 0
     with ExitStack() as stack:
@@ -127,7 +127,7 @@ def attack(
     return Run(identity | details, path, kept)
 
 
-def _plan(
+def plan_job(
     data: Source,
     dataset: Dataset,
     settings: AttackSettings,
@@ -152,7 +152,7 @@ def _plan(
     return job, job.context(corpus)
 
 
-def _identity(dataset: Dataset, rows: int, job: Job, context: Context) -> dict[str, Any]:
+def run_identity(dataset: Dataset, rows: int, job: Job, context: Context) -> dict[str, Any]:
     """Everything that decides the records, and nothing that does not."""
     victim = None
     if job.victim is not None:

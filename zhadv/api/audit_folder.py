@@ -7,10 +7,13 @@ from typing import Any
 
 from zhadv.core.errors import ZhadvError
 from zhadv.core.files import PathLike, refuse_to_overwrite
-from zhadv.data.run_file import _changes as changes
-from zhadv.data.run_file import _read_meta as read_meta
-from zhadv.data.run_file import _write_meta as write_meta
-from zhadv.data.run_file import partial_path, run_paths
+from zhadv.data.run_file import (
+    differences as changes,
+    partial_path,
+    read_meta as read_meta,
+    run_paths,
+    write_meta as write_meta,
+)
 
 FORMAT_VERSION = 1
 

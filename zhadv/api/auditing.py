@@ -7,8 +7,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from zhadv.api.attacking import _identity as run_identity
-from zhadv.api.attacking import _plan as plan_job
+from zhadv.api.attacking import plan_job, run_identity
 from zhadv.api.audit_folder import AuditFolder
 from zhadv.api.audit_plan import cost_of_a_row, describe_plan, plan_runs
 from zhadv.api.audit_runs import Examiner, GrowingRun, Subject

@@ -28,7 +28,10 @@ def victim_spec(victim: VictimLike) -> VictimSpec:
 
 
 def open_victim(
-    victim: VictimLike, classes: Sequence[str], multi_label: bool, context: Context | None = None
+    victim: VictimLike,
+    classes: Sequence[str] = (),
+    multi_label: bool = False,
+    context: Context | None = None,
 ) -> Judge:
     """Load a victim for data that has these `classes`, or none. Use the result in a `with`."""
     spec = replace(victim_spec(victim), data_labels=tuple(classes), multi_label=multi_label)

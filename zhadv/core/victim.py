@@ -10,7 +10,11 @@ Output = Literal["probabilities", "logits", "sigmoids", "labels"]
 
 
 class Victim(ABC):
-    """A classifier. Subclasses set the attributes that they know."""
+    """A classifier. Subclasses set the attributes that they know.
+
+    Three more are read if present: `thresholds` by label, `batches_at_once` for a victim that
+    runs several side by side, and `requests` for one that counts its own calls.
+    """
 
     #: Names of the classes, in the order of a row of scores.
     labels: Sequence[str] | None = None

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, get_args
 
 from zhadv.core.edits import Edit, apply_edits
 from zhadv.core.errors import ZhadvError
 from zhadv.core.files import PathLike, replacing
-from zhadv.core.record import Record
+from zhadv.core.record import Record, Status
 
 FORMAT_VERSION = 1
 
@@ -47,7 +47,7 @@ class RunFile:
     @cached_property
     def meta(self) -> dict[str, Any]:
         """Empty if the records were moved without their metadata."""
-        return _read_meta(meta_path(self.path)) if meta_path(self.path).exists() else {}
+        return read_meta(meta_path(self.path)) if meta_path(self.path).exists() else {}
 
     def records(self) -> Iterator[Record]:
         expected, count = self.meta.get("summary", {}).get("rows"), 0
@@ -88,7 +88,7 @@ class RunWriter:
         if started or self.finished:
             self._check_identity(self._state if started else meta_path(path))
         else:
-            _write_meta(self._state, self._header)
+            write_meta(self._state, self._header)
 
     def __enter__(self) -> Self:
         self._file = self._partial.open("a+b")
@@ -125,24 +125,24 @@ class RunWriter:
         self._file.close()
         # An earlier run goes first, so that it can never stand beside the new metadata.
         self._path.unlink(missing_ok=True)
-        _write_meta(meta_path(self._path), {**self._header, **details})
+        write_meta(meta_path(self._path), {**self._header, **details})
         self._partial.replace(self._path)
 
     def _check_identity(self, saved: Path) -> None:
         if not saved.exists():
             raise ZhadvError(f"Cannot resume {self._path}: {saved.name} is missing.")
-        earlier = _read_meta(saved)
+        earlier = read_meta(saved)
         changes = [
-            c for key, now in self._header.items() for c in _changes(key, earlier.get(key), now)
+            c for key, now in self._header.items() for c in differences(key, earlier.get(key), now)
         ]
         if changes:
             raise ZhadvError(f"Cannot resume {self._path}: {'; '.join(changes)}.")
 
 
-def _changes(name: str, then: Any, now: Any) -> Iterator[str]:
+def differences(name: str, then: Any, now: Any) -> Iterator[str]:
     if isinstance(then, dict) and isinstance(now, dict):
         for key in then | now:
-            yield from _changes(f"{name}.{key}", then.get(key), now.get(key))
+            yield from differences(f"{name}.{key}", then.get(key), now.get(key))
     elif then != now:
         if name.endswith("sha256"):
             yield f"the content of the {name.removesuffix('.sha256')} changed"
@@ -150,13 +150,13 @@ def _changes(name: str, then: Any, now: Any) -> Iterator[str]:
             yield f"{name} was {then!r}, and is now {now!r}"
 
 
-def _write_meta(path: Path, meta: Mapping[str, Any]) -> None:
+def write_meta(path: Path, meta: Mapping[str, Any]) -> None:
     with replacing(path) as draft:
         text = json.dumps(meta, ensure_ascii=False, indent=2) + "\n"
         draft.write_text(text, encoding="utf-8", errors="backslashreplace")
 
 
-def _read_meta(path: Path) -> dict[str, Any]:
+def read_meta(path: Path) -> dict[str, Any]:
     try:
         meta = json.loads(path.read_bytes())
         newer = meta["format_version"] > FORMAT_VERSION
@@ -175,6 +175,12 @@ def _parse(line: bytes, path: Path, number: int) -> Record:
         edits = [Edit(**edit) for edit in record["edits"]]
         if apply_edits(record["text"], edits) != record["adversarial"]:
             raise ValueError("its edits do not turn the text into the adversarial text")
+        scores = [verdict["score"] for verdict in (record["before"], record["after"]) if verdict]
+        numbers = [record[name] for name in ("id", "cost", "units", "queries")]
+        if not all(isinstance(n, int | float) for n in [*numbers, *filter(None, scores)]):
+            raise ValueError("a count or a score is not a number")
+        if record["status"] not in get_args(Status):
+            raise ValueError(f"its status is {record['status']!r}")
         for holder in (record, record["before"], record["after"]):
             if holder and isinstance(holder["label"], list):
                 holder["label"] = tuple(holder["label"])

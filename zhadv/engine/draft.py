@@ -10,11 +10,15 @@ from zhadv.core.surrogate import Change
 from zhadv.core.text import Document
 
 
-def footprint(document: Document, proposal: Proposal) -> tuple[int, int]:
-    """The room that a proposal takes, as a bit mask, and its cost in units.
+def _span_room(start: int, end: int) -> int:
+    """A bit mask: bit `2i` is the gap before character i, and bit `2i + 1` is that character."""
+    return (1 << (2 * end)) - (2 << (2 * start)) if start < end else 1 << (2 * start)
 
-    Bit `2i` is the gap before character i, and bit `2i + 1` is that character. An edit takes the
-    whole of each unit that it touches, so no unit is edited twice.
+
+def footprint(document: Document, proposal: Proposal) -> tuple[int, int]:
+    """The room that a proposal takes, and its cost in units.
+
+    An edit takes the whole of each unit that it touches, so no unit is edited twice.
     """
     room = cost = 0
     for start, end, _, _ in proposal.edits:
@@ -25,7 +29,7 @@ def footprint(document: Document, proposal: Proposal) -> tuple[int, int]:
                 last = document.unit_at[max(start, end - 1)]
                 start, end = document.spans[first][0], document.spans[last][1]
                 units = last - first + 1
-        room |= (1 << (2 * end)) - (2 << (2 * start)) if units else 1 << (2 * start)
+        room |= _span_room(start, end)
         cost += max(units, 1)
     return room, cost
 

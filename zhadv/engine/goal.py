@@ -52,7 +52,7 @@ class Goal:
         return any(name not in given for name in self._held)
 
     def distance(self, answer: Answer, rival: str | None = None) -> float:
-        """Log-odds still to go, by way of `rival` or the nearest class; 0 if only labels are known."""
+        """Log-odds still to go, by way of `rival` or the nearest class. 0 for a bare label."""
         scores = answer.scores
         if scores is None:
             return 0.0

@@ -11,6 +11,7 @@ from zhadv.core.components import Case, Constraint, Scorer, Strategy
 from zhadv.core.edits import Proposal
 from zhadv.core.record import StopReason
 from zhadv.core.settings import AttackSettings
+from zhadv.core.text import Document, Span
 from zhadv.core.victim import Answer
 from zhadv.engine.draft import Draft, footprint
 from zhadv.engine.goal import Goal
@@ -63,6 +64,16 @@ class Attack:
         """Whether the edits depend on the victim's answers."""
         return self.scorer_asks or not self.blind
 
+    def locked(self, document: Document) -> list[Span]:
+        """The spans that constraints keep every edit out of."""
+        guards = (guard for guard in self.constraints if hasattr(guard, "locked"))
+        return [span for guard in guards for span in guard.locked(document)]
+
+
+def edit_budget(rate: float, units: int) -> int:
+    # The nudge keeps 0.29 × 100, which is 28.999..., at 29.
+    return max(1, math.floor(rate * units + 1e-9))
+
 
 class Task:
     #: Set by the runner before a search that asks the victim starts.
@@ -74,22 +85,16 @@ class Task:
         self.document = case.document
         self.original = Draft(case.document)
         self.scores = scores
-        # The nudge keeps 0.29 × 100, which is 28.999..., at 29.
-        self.edit_budget = max(
-            1, math.floor(attack.settings.rate * len(self.document.units) + 1e-9)
-        )
+        self.edit_budget = edit_budget(attack.settings.rate, len(self.document.units))
         self.queries_left = attack.settings.query_budget or 10**9
 
     @cached_property
     def editable(self) -> list[int]:
-        """Positions that hold a letter or digit outside every protected span."""
-        locked = bytearray(len(self.document.text))
-        for constraint in self.attack.constraints:
-            if hasattr(constraint, "locked"):
-                for start, end in constraint.locked(self.document):
-                    locked[start:end] = b"\1" * (end - start)
-        found = zip(self.document.unit_at, self.document.text, locked, strict=True)
-        return list(dict.fromkeys(p for p, char, lock in found if char.isalnum() and not lock))
+        """Positions that hold a letter or digit outside every locked span."""
+        is_open = list(map(str.isalnum, self.document.text))
+        for start, end in self.attack.locked(self.document):
+            is_open[start:end] = [False] * (end - start)
+        return list(dict.fromkeys(compress(self.document.unit_at, is_open)))
 
     def ranked(self) -> list[int]:
         """Editable positions, most important first."""

@@ -1,7 +1,7 @@
 """What every trained classifier shares."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -36,10 +36,17 @@ class Classifier(Victim):
             return np.empty((0, len(self.labels)))
         return probabilities(self.logits(texts), self.multi_label)
 
-    def save(self, folder: PathLike) -> None:
+    def save(self, folder: PathLike, also: Callable[[Path], None] | None = None) -> None:
+        """`also` may add files, which then count as part of the model."""
+
+        def write(draft: Path) -> None:
+            self.write_files(draft)
+            if also:
+                also(draft)
+
         settings = asdict(self.settings)
         fields = {"labels": self.labels, "multi_label": self.multi_label, "settings": settings}
-        write_folder(Path(folder), fields, self.write_files)
+        write_folder(Path(folder), fields, write)
 
     @abstractmethod
     def logits(self, texts: Sequence[str]) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 from zhadv.core.rows import Corpus
-from zhadv.models.classifier import Classifier
+from zhadv.core.victim import Victim
 from zhadv.models.outputs import indicators
 
 SMALLEST_PROBABILITY = 1e-15
@@ -43,11 +43,11 @@ class Quality:
     confusion: list[list[int]] | None
 
 
-def measure_quality(model: Classifier, corpus: Corpus) -> Quality:
-    truth = indicators(corpus.labels, model.labels)
-    return quality_of(
-        model.predict(list(corpus.texts)), truth, list(model.labels), model.multi_label
-    )
+def measure_quality(model: Victim, corpus: Corpus) -> Quality:
+    """`model` is a trained classifier, perhaps behind a defence."""
+    labels = list(model.labels or ())
+    scores = model.predict(list(corpus.texts))
+    return quality_of(scores, indicators(corpus.labels, labels), labels, model.output == "sigmoids")
 
 
 def quality_of(

@@ -1,5 +1,6 @@
 """Guards against edits that change what a text says."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -33,7 +34,13 @@ class NoAntonyms:
     """No word becomes its opposite, through one edit or through several together."""
 
     def __init__(self, dictionary: Dictionary) -> None:
-        self._antonyms = dictionary.antonyms
+        self._antonyms = dict(dictionary.antonyms)
+        # Opposites that differ in one character make those characters opposites in any word.
+        for word, opposites in dictionary.antonyms.items():
+            for opposite in (other for other in opposites if len(other) == len(word)):
+                differences = [(a, b) for a, b in zip(word, opposite, strict=True) if a != b]
+                for a, b in differences if len(differences) == 1 else ():
+                    self._antonyms[a] = self._antonyms.get(a, frozenset()) | {b}
         self._at_risk = lru_cache(maxsize=4096)(self._find_at_risk)
 
     def allows(
@@ -74,6 +81,7 @@ class KeepNegation:
 
     def __init__(self, dictionary: Dictionary) -> None:
         self._negators = dictionary.negators
+        self._any_negator = re.compile("|".join(map(re.escape, self._negators)) or "(?!)")
         self._harmless = dictionary.non_negations
         self._word = dictionary.word
         self._negations = lru_cache(maxsize=4096)(self._find_negations)
@@ -104,9 +112,8 @@ class KeepNegation:
     def _find_negations(self, text: str) -> list[int]:
         return [
             index
-            for index, char in enumerate(text)
-            if char in self._negators
-            and not any(
+            for index in map(re.Match.start, self._any_negator.finditer(text))
+            if not any(
                 text[a:b] in self._harmless and not self._runs_on(text, index, b)
                 for a, b in _spans_around(text, index, index + 1)
             )

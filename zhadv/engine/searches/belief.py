@@ -1,5 +1,6 @@
 """What the victim's answers so far say about each candidate edit."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -35,14 +36,37 @@ class Belief:
 
     def observe(self, chosen: Sequence[int], gains: np.ndarray, noise: float) -> None:
         """The `chosen` edits together gained `gains`, give or take `noise`."""
+        direction, surprise = self._compare(chosen, gains, noise)
+        self._update(direction, surprise, np.ones(len(gains)))
+
+    def observe_side(
+        self, chosen: Sequence[int], marks: np.ndarray, sides: np.ndarray, noise: float
+    ) -> None:
+        """The gains passed their `marks` (side 1) or fell short (-1); 0 tells nothing.
+
+        The belief becomes the Gaussian with the moments of the truncated one.
+        """
+        direction, surprise = self._compare(chosen, marks, noise)
+        cut = np.clip(sides * surprise, -8, 8)
+        tail = [math.erfc(value / math.sqrt(2)) / 2 for value in cut]
+        hazard = np.abs(sides) * np.exp(-(cut**2) / 2) / math.sqrt(2 * math.pi) / tail
+        self._update(direction, sides * hazard, hazard * (hazard - cut))
+
+    def _compare(
+        self, chosen: Sequence[int], values: np.ndarray, noise: float
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each edit's covariance with the sum, and how far `values` are above it, in deviations."""
         loadings = self._vectors[:, :, chosen].sum(axis=2) * self._signs
         covariance = (loadings[:, None] @ self._vectors)[:, 0]
         for ids, deviation in self._groups:
             covariance += deviation * np.bincount(ids[chosen], deviation[chosen], len(ids))[ids]
-        total = np.maximum(covariance[:, chosen].sum(axis=1), 0) + noise**2
-        self.mean = self.mean + covariance.T * ((gains - self.mean[chosen].sum(axis=0)) / total)
+        spread = np.sqrt(np.maximum(covariance[:, chosen].sum(axis=1), 0) + noise**2)
+        return covariance.T / spread, (values - self.mean[chosen].sum(axis=0)) / spread
+
+    def _update(self, direction: np.ndarray, shift: np.ndarray, certainty: np.ndarray) -> None:
+        self.mean = self.mean + direction * shift
         if len(self._signs) < MAX_REMEMBERED:
-            learnt = covariance / np.sqrt(total)[:, None]
-            self._vectors = np.concatenate([self._vectors, learnt[:, None]], axis=1)
+            learnt = direction * np.sqrt(np.clip(certainty, 0, 1))
+            self._vectors = np.concatenate([self._vectors, learnt.T[:, None]], axis=1)
             self._signs = np.append(self._signs, -1)
-            self.variance = np.maximum(self.variance - learnt.T**2, 0)
+            self.variance = np.maximum(self.variance - learnt**2, 0)

@@ -66,6 +66,10 @@ class WordStrategy:
         """The ways to disguise `word` as a whole, used when the unit is the word."""
         return ()
 
+    def needs_word(self, char: str) -> bool:
+        """False if `char` may be disguised the same way in any word, which speeds up `augment`."""
+        return True
+
     def propose(
         self, document: Document, edits: Sequence[Edit], positions: Sequence[int]
     ) -> list[list[Proposal]]:

@@ -30,6 +30,9 @@ class NoiseStrategy(WordStrategy):
     def __init__(self, context: Context) -> None:
         super().__init__(context, "noise")
 
+    def needs_word(self, char: str) -> bool:
+        return is_latin(char) or bool(self._banned)
+
     def char_changes(self, word: str, index: int) -> list[Change]:
         # After the character, unless that would be outside a word of several.
         gap = max(1, min(index + 1, len(word) - 1))

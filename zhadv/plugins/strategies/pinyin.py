@@ -12,6 +12,9 @@ class PinyinStrategy(WordStrategy):
     def __init__(self, context: Context) -> None:
         super().__init__(context, "pinyin")
 
+    def needs_word(self, char: str) -> bool:
+        return len(self.dictionary.readings(char)) > 1 or bool(self._banned)
+
     def char_changes(self, word: str, index: int) -> list[Change]:
         syllable = self.dictionary.syllables(word)[index]
         changes = [(index, index + 1, syllable, SYLLABLE)] if syllable else []

@@ -58,6 +58,12 @@ class TableStrategy(WordStrategy):
                     found.sort(key=lambda proposal: -proposal.closeness)
         return proposals
 
+    def needs_word(self, char: str) -> bool:
+        ambiguous = self._by_sound and len(self.dictionary.readings(char)) > 1
+        if ambiguous or char in self._phrase_starts or self._banned:
+            return True
+        return not self._inside_words and char in self._originals
+
     def char_changes(self, word: str, index: int) -> Sequence[Change]:
         if len(word) > 1 and not self._inside_words:
             return ()

@@ -1,0 +1,131 @@
+"""Trains a classifier to resist disguises, and measures what that gained and cost."""
+
+import logging
+import random
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from zhadv.api.attacking import attack
+from zhadv.api.augmenting import make_augmenter
+from zhadv.api.dictionaries import open_dictionary
+from zhadv.api.job import resolve_settings
+from zhadv.api.training import read_training_rows
+from zhadv.core.errors import ZhadvError
+from zhadv.core.files import PathLike, refuse_to_overwrite
+from zhadv.core.harden_settings import HardenSettings
+from zhadv.core.rows import Corpus
+from zhadv.core.settings import AttackSettings
+from zhadv.core.source import Source
+from zhadv.core.train_settings import TrainSettings
+from zhadv.core.victim import Victim
+from zhadv.defence.hardening import TRAINING_RATE, Adversary, training_traits
+from zhadv.defence.restorer import Restorer
+from zhadv.engine.metrics import share
+from zhadv.models.manifest import check_destination
+from zhadv.models.quality import measure_quality
+from zhadv.models.training import train_classifier
+from zhadv.plugins.victims.defended import DefendedVictim
+from zhadv.plugins.victims.folder import RESTORER
+
+logger = logging.getLogger("zhadv")
+
+
+@dataclass(frozen=True)
+class Hardened:
+    """`before` and `after` are plain JSON, and None if the check was turned off."""
+
+    victim: Victim
+    #: "dev", "held-out" or, if there are neither, "training".
+    measured_on: str
+    before: dict[str, Any] | None
+    after: dict[str, Any] | None
+
+
+def harden(
+    data: Source,
+    out: PathLike,
+    settings: TrainSettings | None = None,
+    hardening: HardenSettings | None = None,
+    dev: Source | None = None,
+    *,
+    device: str = "auto",
+) -> Hardened:
+    """Train a hardened model into the folder `out`.
+
+    To check it, a plain model is trained with the same `settings`, and both are attacked afresh.
+    """
+    settings, hardening = settings or TrainSettings(), hardening or HardenSettings()
+    check = AttackSettings(
+        "query",
+        unit="char",
+        rate=hardening.rate,
+        query_budget=hardening.query_budget,
+        protect=hardening.protect,
+        seed=settings.seed,
+    )
+    check_destination(Path(out))
+    refuse_to_overwrite(Path(out), [settings.pretrained])
+    corpus, dev_corpus = read_training_rows(data, dev, settings)
+    dictionary = open_dictionary()
+    adversary = None
+    if hardening.adversarial:
+        disguises = AttackSettings(
+            strategies=hardening.strategies or resolve_settings(check, trained=True).strategies,
+            unit="char",
+            rate=TRAINING_RATE,
+            protect=hardening.protect,
+        )
+        restoring = dictionary if hardening.restore else None
+        adversary = Adversary(corpus, make_augmenter(disguises), restoring, settings.seed)
+    traits = training_traits(dictionary) if hardening.traits else None
+    model = train_classifier(
+        corpus, settings, dev_corpus, device=device, traits=traits, adversary=adversary
+    )
+    restorer = Restorer.fit(dictionary, corpus.texts) if hardening.restore else None
+    model.save(out, also=restorer and (lambda folder: restorer.save(folder / RESTORER)))
+    logger.info("Saved the hardened model in %s.", out)
+    victim = DefendedVictim(model, restorer) if restorer else model
+    measured_on = "training" if not dev_corpus else "held-out" if dev is None else "dev"
+    if not hardening.check_rows:
+        return Hardened(victim, measured_on, None, None)
+    logger.info("Training a plain model to compare it with.")
+    plain = train_classifier(corpus, settings, dev_corpus, device=device)
+    before, after = (
+        _measure(each, corpus, dev_corpus or corpus, check, hardening.check_rows)
+        for each in (plain, victim)
+    )
+    return Hardened(victim, measured_on, before, after)
+
+
+def _measure(
+    victim: Victim, train: Corpus, dev: Corpus, settings: AttackSettings, rows: int
+) -> dict[str, Any]:
+    """Clean figures over all of `dev`, and the attack's over a sample of it."""
+    quality = measure_quality(victim, dev)
+    sample = dev.subset(random.Random(settings.seed).sample(range(len(dev)), min(rows, len(dev))))
+    summary = attack(_pairs(sample), settings, victim=victim, train=_pairs(train)).summary
+    if summary["errors"]:
+        raise ZhadvError(f"The model failed under the check: {summary['first_error']}")
+    classes = {}
+    for name, clean in quality.classes.items():
+        (true_negatives, false_positives), _ = clean.confusion
+        classes[name] = {
+            "recall": clean.recall,
+            "recall_attacked": summary["classes"].get(name, {}).get("recall_after"),
+            "false_positive_rate": share(false_positives, true_negatives + false_positives),
+        }
+    return {
+        "rows": len(dev),
+        "attacked_rows": len(sample),
+        "accuracy": quality.accuracy,
+        "macro_f1": quality.macro_f1,
+        "accuracy_attacked": summary["accuracy_after"],
+        "success_rate": summary["success_rate"],
+        "success_interval": summary["success_interval"],
+        "classes": classes,
+    }
+
+
+def _pairs(corpus: Corpus) -> Source:
+    return list(zip(corpus.texts, corpus.labels, strict=True))

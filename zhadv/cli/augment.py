@@ -1,0 +1,40 @@
+"""`zhadv augment`."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from zhadv.cli import attack_options, options
+from zhadv.cli.data_options import columns
+from zhadv.core.settings import AttackSettings
+from zhadv.core.source import DataFile
+
+_SETTINGS = ("strategies", "unit", "rate", "protect", "min_closeness", "seed")
+
+
+@click.command("augment")
+@click.argument("data", type=Path)
+@click.option(
+    "--out", type=Path, metavar="FILE", help="Where to write.  [default: standard output]"
+)
+@click.option("-n", "--variants", default=3, show_default=True, help="Distinct variants a row.")
+@click.option("--keep-original", is_flag=True, help="Write each row before its variants.")
+@options.option_group("settings", AttackSettings, [getattr(attack_options, n) for n in _SETTINGS])
+@columns
+def command(
+    data: Path,
+    out: Path | None,
+    variants: int,
+    keep_original: bool,
+    settings: AttackSettings,
+    columns: Callable[[Path | None], DataFile | None],
+) -> None:
+    """Write disguised variants of each row, to train on.
+
+    They keep DATA's format and its other columns. Labels are optional.
+    """
+    from zhadv.api.augmenting import write_augmented
+
+    source = columns(data) or data
+    write_augmented(source, out, settings, variants=variants, keep_original=keep_original)

@@ -1,0 +1,124 @@
+"""Chooses the query search's next draft from what is believed of each candidate."""
+
+from collections.abc import Hashable, Iterable
+
+import numpy as np
+
+from zhadv.core.rows import label_names
+from zhadv.core.victim import Answer
+from zhadv.engine.draft import Draft, footprint
+from zhadv.engine.searches.belief import Belief
+from zhadv.engine.searches.priors import Prior
+from zhadv.engine.searches.shortlist import READABILITY
+from zhadv.engine.task import Task
+
+# A candidate is valued at its mean gain plus so many deviations, give or take the jitter.
+OPTIMISM, JITTER, PROBE_JITTER = 0.3, 0.1, 0.5
+# A row is out of reach when even this many deviations on every candidate would not do.
+HOPE = 0.9
+MAX_REPEATS = 20
+# How far a gain may be from a sum over edits: as a share of it, and for a bare label.
+MISFIT, LABEL_NOISE = 0.05, 0.15
+# Prior deviations, in log-odds and as a share of the expected gain.
+OPINION_SHARE = 0.4
+STRATEGY = 0.1
+PLACE, PLACE_SHARE = 0.2, 0.3
+OWN, OWN_SHARE = 0.1, 0.2
+
+
+class Planner:
+    """Every attempt may spend the whole edit budget, so each one both tries and measures."""
+
+    def __init__(self, task: Task, prior: Prior, seen: dict[str, tuple[Draft, Answer]]) -> None:
+        """`seen` holds the answers so far, by text, and gains those that are learnt here."""
+        self._task, self._prior, self._seen = task, prior, seen
+        self._shortlist = prior.shortlist
+        self._index = {proposal: i for i, proposal in enumerate(prior.shortlist.proposals)}
+        self._penalty = READABILITY / 2 * (1 - prior.shortlist.closeness[:, None])
+        self._rng = np.random.default_rng(task.case.rng.getrandbits(64))
+        self._belief = _initial_belief(task, prior)
+        for draft, answer in list(seen.values()):
+            self.learn(draft, answer)
+
+    def next_attempt(self) -> Draft | None:
+        """The most promising draft that is new, or None if none turns up."""
+        task = self._task
+        for repeats in range(MAX_REPEATS):
+            hopes = self._hopes(JITTER * (1 + repeats), 0.02 * repeats) - self._penalty
+            values = hopes[:, self._shortfalls(hopes).argmin()] / self._shortlist.costs
+            order = np.argsort(-values, kind="stable")[: max(1, (values > 0).sum())]
+            best_first = map(self._shortlist.proposals.__getitem__, order.tolist())
+            draft = task.fill(task.original, best_first, task.edit_budget)
+            if draft.text not in self._seen:
+                return draft
+        return None
+
+    def next_probe(self) -> Draft | None:
+        """As many edits as should just reach the boundary, where a bare label tells the most."""
+        document, mean = self._task.document, self._belief.mean
+        rival = self._shortfalls(mean).argmin()
+        values = self._hopes(PROBE_JITTER)[:, rival] / self._shortlist.costs
+        chosen, taken, left = [], 0, self._prior.distances[rival]
+        for index in np.argsort(-values, kind="stable").tolist():
+            if left <= 0 or values[index] <= 0:
+                break
+            room, _ = footprint(document, self._shortlist.proposals[index])
+            if not room & taken:
+                chosen.append(self._shortlist.proposals[index])
+                taken |= room
+                left -= mean[index, rival]
+        probe = Draft(document, chosen)
+        return (
+            probe if probe.cost > self._task.edit_budget and probe.text not in self._seen else None
+        )
+
+    def learn(self, draft: Draft, answer: Answer) -> None:
+        self._seen[draft.text] = draft, answer
+        prior, goal = self._prior, self._task.goal
+        chosen = [self._index[proposal] for proposal in draft.proposals if proposal in self._index]
+        if len(chosen) < len(draft.proposals):
+            return  # from an earlier stage, and aimed at a rival since dropped
+        if answer.scores is not None:
+            gains = prior.distances - [goal.distance(answer, rival) for rival in prior.rivals]
+            self._belief.observe(chosen, gains, MISFIT * (1 + np.abs(gains).max()))
+            return
+        reached = [rival is None or rival in label_names(answer.label) for rival in prior.rivals]
+        sides = np.array(reached, dtype=int) if goal.met_by(answer) else -np.ones(len(reached))
+        self._belief.observe_side(chosen, prior.distances, sides, LABEL_NOISE)
+
+    def out_of_reach(self) -> bool:
+        belief = self._belief
+        return self._shortfalls(belief.mean + HOPE * np.sqrt(belief.variance)).min() > 0
+
+    def _hopes(self, jitter: float, unrest: float = 0.0) -> np.ndarray:
+        """(candidates, rivals). `unrest` moves even those that are known for sure."""
+        if not self._seen:
+            return self._belief.mean
+        luck = OPTIMISM + jitter * self._rng.standard_normal((len(self._shortlist), 1))
+        return self._belief.mean + luck * (np.sqrt(self._belief.variance) + unrest)
+
+    def _shortfalls(self, gains: np.ndarray) -> np.ndarray:
+        return self._prior.distances - self._shortlist.reach(gains, self._task.edit_budget)
+
+
+def _initial_belief(task: Task, prior: Prior) -> Belief:
+    edits = [proposal.edits[0] for proposal in prior.shortlist.proposals]
+    word_at = task.document.word_at
+    starts = [min(edit.start, len(word_at) - 1) for edit in edits]
+    size = np.abs(prior.gains).mean(axis=1)
+    # An insertion leaves the characters in place, so it depends less on what they were worth.
+    removes = np.array([1 if edit.start < edit.end else 0.5 for edit in edits])
+    place = removes * (PLACE + PLACE_SHARE * size)
+    groups = [
+        (_numbered(edit.strategy for edit in edits), np.full(len(edits), STRATEGY)),
+        (_numbered(word_at[start] for start in starts), place),
+        (_numbered(starts), place),
+        (_numbered(edit.replacement for edit in edits), prior.doubt),
+        (np.arange(len(edits)), OWN + OWN_SHARE * size),
+    ]
+    return Belief(prior.gains, OPINION_SHARE * prior.opinions, groups)
+
+
+def _numbered(keys: Iterable[Hashable]) -> np.ndarray:
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys])

@@ -1,0 +1,33 @@
+"""A model before and after hardening, for the terminal."""
+
+from typing import Any
+
+from rich.table import Table
+
+from zhadv.reporting.terminal import percent, plain
+
+OVERALL = {
+    "accuracy": "Accuracy, clean",
+    "macro_f1": "Macro-F1, clean",
+    "accuracy_attacked": "Accuracy, attacked",
+    "success_rate": "Success of the attack",
+}
+BY_CLASS = {
+    "recall": "recall, clean",
+    "recall_attacked": "recall, attacked",
+    "false_positive_rate": "false positives, clean",
+}
+
+
+def comparison(before: dict[str, Any], after: dict[str, Any], measured_on: str) -> Table:
+    caption = f"On {after['rows']} {measured_on} rows, {after['attacked_rows']} of them attacked."
+    table = Table("", box=None, pad_edge=False, caption=caption, caption_justify="left")
+    for heading in ("Before", "After"):
+        table.add_column(heading, justify="right")
+    for key, title in OVERALL.items():
+        table.add_row(title, percent(before[key]), percent(after[key]), style="bold")
+    for name in after["classes"]:
+        for key, title in BY_CLASS.items():
+            figures = (percent(model["classes"][name][key]) for model in (before, after))
+            table.add_row(plain(f"{name}: {title}"), *figures)
+    return table
