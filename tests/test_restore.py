@@ -89,6 +89,7 @@ def test_undoes_each_disguise(restorer, written, clean, kinds):
         "详见https://example.com/ni/hao或写信给nihao@example.com",
         "售价$5，面积50m²，3.14，共5l",
         "Привет, мир! café α粒子",
+        "Gi\u0302sa\u0308-Dac\u0327lo\u0302",
         "卡尔·马克思",
         "他**的",
         "真好~ 👨\u200d👩\u200d👧",

@@ -73,7 +73,7 @@ class LatinReader:
         self._seen = {word.lower() for word in words}
         self._by_look = {word.lower().translate(_ALIKE): word for word in reversed(words)}
         # Whole alphabets, so that a Russian or French word is seen whole, and left alone.
-        letter = f"A-Za-z0-9À-ÖØ-öø-ɏͰ-ԯ{re.escape(''.join(alike))}"
+        letter = f"A-Za-z0-9À-ÖØ-öø-ɏ\u0300-ԯ{re.escape(''.join(alike))}"
         self.runs = re.compile(f"[{letter}](?:[ -~·{letter}]*[{letter}])?")
         self._words = re.compile(f"[{letter}]+")
         self._cached = lru_cache(1 << 15)(self._analyse)
@@ -84,7 +84,7 @@ class LatinReader:
 
     def _analyse(self, run: str, han_before: bool, han_after: bool) -> Analysis:
         edits: list[Edit] = []
-        letters: list[tuple[int, int]] = []
+        letters: dict[tuple[int, int], None] = {}
         for part in re.finditer("[^ ]+", run):
             if _ADDRESS.search(part[0]):
                 continue
@@ -98,12 +98,12 @@ class LatinReader:
                         if old != new
                     ]
                 elif word[0].isascii():
-                    letters += [found.span() for found in _LETTERS.finditer(run, start, end)]
+                    letters |= {found.span(): None for found in _LETTERS.finditer(run, start, end)}
             for found in _NOISY_WORD.finditer(run, *part.span()):
                 if self._is_word(found[1] + found[2]) and not self._syllables(found[1], 0):
                     edits.append(Edit(found.end(1), found.start(2), "", "noise"))
-                    letters = [span for span in letters if span != found.span(2)]
-        return Analysis(edits, list(self._spelt(run, letters, han_before, han_after)))
+                    letters.pop(found.span(2), None)
+        return Analysis(edits, list(self._spelt(run, [*letters], han_before, han_after)))
 
     def _is_word(self, word: str) -> bool:
         return word.lower() in self._seen or word.lower() in _english()
@@ -150,13 +150,14 @@ class LatinReader:
     ) -> Iterator[Spelt]:
         words = [run[start:end].lower() for start, end in letters]
         readable = [bool(self._syllables(word, 0)) for word in words]
+        all_readable = all(readable)
         english = (
-            " " in run and len(words) > 1 and (not all(readable) or all(map(self._is_word, words)))
+            " " in run and len(words) > 1 and (not all_readable or all(map(self._is_word, words)))
         )
         for index, (start, end) in enumerate(letters):
             beside_han = (han_before and start == 0) or (han_after and end == len(run))
             known = self._is_word(words[index])
-            if (english and known) or not (beside_han or all(readable)):
+            if (english and known) or not (beside_han or all_readable):
                 continue
             if not readable[index] and not known:
                 start, end = self._without_a_word(run, start, end)

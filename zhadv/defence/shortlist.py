@@ -13,6 +13,7 @@ IMPOSSIBLE = -4000
 WEAK_PAIR = 2 * NAT
 #: How many readings of each are then tried together, unless both are surely disguised.
 NARROW = 8
+PAIRS_AT_ONCE = 1 << 18
 
 
 class Spans(NamedTuple):
@@ -57,7 +58,8 @@ class Shortlist:
         both = disguised[first] & disguised[second]
         weak = (from_right[first, 0] < WEAK_PAIR) | disguised[first] | disguised[second]
         updates = []
-        for doubtful, width in ((weak & ~both, NARROW), (both, WIDTH)):
+        blocks = [*_blocks(weak & ~both, NARROW), *_blocks(both, WIDTH)]
+        for doubtful, width in blocks:
             a, b = first[doubtful], second[doubtful]
             # Spans run along the last axis, where numpy takes maxima fastest.
             ranks_a, ranks_b = ranks[a, :width].T.copy(), ranks[b, :width].T.copy()
@@ -69,6 +71,11 @@ class Shortlist:
         for side, at, found in updates:
             side[at, : found.shape[1]] = np.maximum(side[at, : found.shape[1]], found)
         return priors + from_left + from_right
+
+
+def _blocks(chosen: np.ndarray, width: int) -> list[tuple[np.ndarray, int]]:
+    at, size = np.flatnonzero(chosen), PAIRS_AT_ONCE // width**2
+    return [(at[start : start + size], width) for start in range(0, len(at), size)]
 
 
 def _behind_the_best(scores: np.ndarray) -> np.ndarray:
