@@ -5,6 +5,8 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 from zhadv.cli.main import cli
+from zhadv.data.dataset import open_dataset
+from zhadv.data.example import EXAMPLE
 
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
 settings.load_profile("quick")
@@ -29,3 +31,20 @@ def run():
         return result
 
     return invoke
+
+
+@pytest.fixture(scope="session")
+def example():
+    """The bundled example as (text, label) pairs."""
+    return [(row.text, row.label) for row in open_dataset(EXAMPLE).rows()]
+
+
+@pytest.fixture(scope="session")
+def linear_folder(example, tmp_path_factory):
+    """A linear victim that has not seen the example's first 120 rows."""
+    from zhadv.api.training import train
+    from zhadv.core.train_settings import TrainSettings
+
+    folder = tmp_path_factory.mktemp("victims") / "linear"
+    train(example[120:], folder, TrainSettings("linear"))
+    return folder

@@ -5,8 +5,7 @@ from collections import deque
 import click
 import pytest
 from click.testing import CliRunner
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from openpyxl import Workbook
 
 from zhadv.cli.data_options import columns

@@ -6,8 +6,7 @@ from contextlib import closing
 
 import openpyxl
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from zhadv.api import dictionaries
 from zhadv.api.dictionaries import look_up, open_dictionary

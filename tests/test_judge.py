@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from zhadv.core.errors import VictimError, ZhadvError
 from zhadv.core.victim import Answer

@@ -9,8 +9,7 @@ from pathlib import Path
 import click
 import pytest
 from click.testing import CliRunner
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from zhadv.api.prediction import predict
 from zhadv.api.victims import open_victim, victim_file, with_victim_file

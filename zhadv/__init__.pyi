@@ -30,4 +30,5 @@ from .core.victim import Victim as Victim
 from .core.victim_spec import VictimSpec as VictimSpec
 from .data.dataset import open_dataset as open_dataset
 from .data.run_file import RunFile as RunFile
+from .defence.restorer import Restorer as Restorer
 from .plugins.hooks import hookimpl as hookimpl

@@ -2,15 +2,13 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from zhadv.api.job import Job, OpenJob, resolve_settings
 from zhadv.api.victims import VictimLike, victim_file, victim_spec
@@ -24,6 +22,7 @@ from zhadv.core.source import Source
 from zhadv.core.version import VERSION
 from zhadv.data.dataset import Dataset, open_dataset
 from zhadv.data.example import EXAMPLE
+from zhadv.data.overlap import overlaps, shared_rows
 from zhadv.data.run_file import RunFile, RunWriter, run_paths
 from zhadv.engine.metrics import Summary, Tally
 from zhadv.plugins.context import Context
@@ -75,11 +74,12 @@ def attack(
         logger.info("No data was given, so this runs on the bundled, model-written example.")
     data = EXAMPLE if data is None else data
     dataset = open_dataset(data, labelled=victim is not None)
-    job, context = plan_job(data, dataset, settings or AttackSettings(), victim, train, device)
+    victims = [] if victim is None else [victim]
+    job, context = plan_job(data, dataset, settings or AttackSettings(), victims, train, device)
     path = None if out is None else Path(out)
     inputs = [dataset.path, context.train and context.train.path, job.settings.vectors]
     for output in run_paths(path) if path else ():
-        refuse_to_overwrite(output, [*inputs, None if victim is None else victim_file(victim)])
+        refuse_to_overwrite(output, [*inputs, *map(victim_file, victims)])
     rows = dataset.profile.rows if limit is None else min(limit, dataset.profile.rows)
     identity = run_identity(dataset, rows, job, context)
 
@@ -131,10 +131,11 @@ def plan_job(
     data: Source,
     dataset: Dataset,
     settings: AttackSettings,
-    victim: VictimLike | None,
+    victims: Sequence[VictimLike],
     train: Source | bool,
     device: str,
 ) -> tuple[Job, Context]:
+    """The job for the first of the `victims`, if there is one."""
     profile = dataset.profile
     if settings.only_label is not None and settings.only_label not in profile.classes:
         wrong = unknown_name("label", settings.only_label, profile.classes)
@@ -148,7 +149,10 @@ def plan_job(
     else:
         source, corpus = train, open_dataset(train)
     settings = resolve_settings(settings, trained=corpus is not None)
+    victim = victims[0] if victims else None
     job = Job(settings, source, victim, tuple(profile.classes), profile.multi_label, device)
+    if corpus and any(victim_spec(each).defence for each in victims):
+        job = replace(job, train_overlaps=overlaps((row.text for row in dataset.rows()), corpus))
     return job, job.context(corpus)
 
 
@@ -174,7 +178,4 @@ def _overlap(dataset: Dataset, rows: int, train: Dataset) -> int:
     """How many attacked rows have a text that was also learnt from."""
     if train.profile.digest == dataset.profile.digest:
         return rows
-    attacked = np.fromiter((hash(row.text) for row in islice(dataset.rows(), rows)), np.int64)
-    learnt = np.fromiter((hash(row.text) for row in train.rows()), np.int64)
-    learnt.sort()
-    return int((learnt[np.searchsorted(learnt, attacked) % len(learnt)] == attacked).sum())
+    return int(shared_rows((row.text for row in islice(dataset.rows(), rows)), train).sum())

@@ -8,7 +8,6 @@ from typing import Any
 from zhadv.core.errors import ZhadvError
 from zhadv.core.files import PathLike, refuse_to_overwrite
 from zhadv.data.run_file import (
-    differences as changes,
     partial_path,
     read_meta as read_meta,
     run_paths,
@@ -60,7 +59,9 @@ class AuditFolder:
                 raise ZhadvError(f"{file} is not from an audit. Move it, or choose another --out.")
         if resume and earlier:
             now = json.loads(json.dumps(identity))
-            found = [c for key in now for c in changes(key, earlier["audit"].get(key), now[key])]
+            found = [
+                c for key in now for c in differences(key, earlier["audit"].get(key), now[key])
+            ]
             if found:
                 raise ZhadvError(f"Cannot resume {self.path}: {'; '.join(found)}.")
             return True

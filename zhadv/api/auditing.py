@@ -15,9 +15,9 @@ from zhadv.api.victims import VictimLike, open_victim, victim_file, victim_spec
 from zhadv.core.audit_settings import AuditSettings
 from zhadv.core.errors import ZhadvError
 from zhadv.core.files import PathLike, sole_writer
-from zhadv.core.rows import Row
 from zhadv.core.source import Source
-from zhadv.data.dataset import Dataset, open_dataset
+from zhadv.data.dataset import open_dataset
+from zhadv.data.overlap import shared_rows
 from zhadv.data.run_file import RunFile
 from zhadv.engine.audit_ledger import Ledger
 from zhadv.engine.audit_sample import default_rows_per_class, draw_sample
@@ -61,7 +61,7 @@ def audit(
     sample = draw_sample(dataset.rows(), profile.classes, per_class, settings.seed)
     rows = len(sample.rows)
     any_attack = settings.attack("query", settings.stated_rate, settings.strategies)
-    job, context = plan_job(data, dataset, any_attack, None, train, device)
+    job, context = plan_job(data, dataset, any_attack, audited, train, device)
     plan = plan_runs(settings, trained=context.train is not None)
     total = settings.total_queries or rows * cost_of_a_row(plan)
     for line in describe_plan(plan, rows, profile.rows, total):
@@ -99,10 +99,11 @@ def audit(
             subjects.append(Subject(jobs[index], ledger, runs))
         examiner.examine(subjects, sample.rows)
 
+        texts = (row.text for row in sample.rows)
         details = {
             "command": command,
             "files": {"data": dataset.name, "train": context.train and context.train.name},
-            "overlap": context.train and _overlap(sample.rows, context.train),
+            "overlap": context.train and int(shared_rows(texts, context.train).sum()),
         }
         findings = []
         for index, subject in enumerate(subjects):
@@ -141,9 +142,3 @@ def _kind_of_model(victim: VictimLike) -> str | None:
     if spec.kind != "folder":
         return None
     return read_json(Path(spec.argument) / MANIFEST)["settings"]["model"]
-
-
-def _overlap(rows: Sequence[Row], train: Dataset) -> int:
-    texts = {row.text for row in rows}
-    learnt = {row.text for row in train.rows() if row.text in texts}
-    return sum(row.text in learnt for row in rows)

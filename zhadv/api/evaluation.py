@@ -13,6 +13,7 @@ from zhadv.core.rows import label_names
 from zhadv.core.source import Source
 from zhadv.core.text import segment
 from zhadv.data.dataset import open_dataset
+from zhadv.data.overlap import overlaps
 from zhadv.data.run_file import RunFile
 from zhadv.engine.metrics import Summary, Tally
 from zhadv.engine.runner import score_records
@@ -36,6 +37,8 @@ def evaluate(
         rows += 1
     target = file.meta.get("settings", {}).get("target")
     context = make_context(train=None if train is None else open_dataset(train))
+    if context.train:
+        context.train_overlaps = overlaps((r["text"] for r in file.records()), context.train)
     summaries = []
     for victim in victims:
         name, tally = victim_spec(victim).name, Tally()

@@ -34,6 +34,7 @@ class Job:
     classes: tuple[str, ...]
     multi_label: bool
     device: str = "auto"
+    train_overlaps: bool = False
     #: On another host, where the coordinator's dictionary and cache were copied to.
     dictionary: Path | None = None
     cache: Path | None = None
@@ -45,7 +46,9 @@ class Job:
         only, target = self.settings.only_label, self.settings.target
         classes = [*([only] if only else self.classes), *([target] if target else [])]
         dictionary = partial(Dictionary, self.dictionary) if self.dictionary else open_dictionary
-        return Context(self.settings, dictionary, train, self.device, classes, self.cache)
+        context = Context(self.settings, dictionary, train, self.device, classes, self.cache)
+        context.train_overlaps = self.train_overlaps
+        return context
 
 
 def resolve_settings(settings: AttackSettings, *, trained: bool) -> AttackSettings:

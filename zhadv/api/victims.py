@@ -46,7 +46,8 @@ def open_victim(
             from zhadv.api.context import make_context
 
             make_defence = registry().load("defence", spec.defence)
-            model = DefendedVictim(model, make_defence(context or make_context(device=spec.device)))
+            resources = context.for_defence() if context else make_context(device=spec.device)
+            model = DefendedVictim(model, make_defence(resources))
         # The training rows show which classes there are when the data holds only some.
         train = context.train if context and classes else None
         return Judge(

@@ -33,7 +33,7 @@ class Adversary:
     def __init__(
         self, corpus: Corpus, augmenter: Augmenter, dictionary: Dictionary | None, seed: int
     ) -> None:
-        """With a `dictionary`, the disguises are restored, as they will be in front of the model."""
+        """With a `dictionary`, disguises are restored first, as they will be in service."""
         self._corpus = corpus
         self._augmenter = augmenter
         self._rng = random.Random(seed)

@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+import logging
 from collections.abc import Callable, Sequence
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -37,6 +39,9 @@ class Context:
         self.device = device
         #: The labels that the attack will start from or aim at.
         self.classes = classes
+        #: Whether `train` holds much of the data under attack. A defence must not learn from it
+        #: then: it would restore those very texts, and make the victim look robust.
+        self.train_overlaps = False
         #: The cache folders in use, which a worker on another host needs a copy of.
         self.learnt: list[Path] = []
         self._open_dictionary = open_dictionary
@@ -52,6 +57,16 @@ class Context:
         """The labelled rows of `--train`."""
         return self.training_data().corpus()
 
+    def for_defence(self) -> "Context":
+        if not self.train_overlaps:
+            return self
+        logging.getLogger("zhadv").info(
+            "The training rows include the attacked ones, so the defence learns from no corpus."
+        )
+        untrained = copy(self)
+        untrained.train = None
+        return untrained
+
     def shared(self, name: str, make: Callable[[], T]) -> T:
         """One instance of something costly for all the components that ask for it."""
         if name not in self._shared:
@@ -60,7 +75,7 @@ class Context:
 
     def learn(self, name: str, options: object, write: Callable[[Path], None]) -> Path:
         """A folder that `write` fills, once for each content of `--train` and JSON `options`."""
-        key = json.dumps([VERSION, self.training_data().profile.digest, options])
+        key = json.dumps([VERSION, self.train and self.train.profile.digest, options])
         folder = self._cache / f"{name}-{hashlib.sha256(key.encode()).hexdigest()[:20]}"
         if not folder.exists():
             folder.parent.mkdir(parents=True, exist_ok=True)

@@ -1,9 +1,7 @@
 """The `restore` defence, fitted once for each dictionary and corpus."""
 
-from copy import copy
 from pathlib import Path
 
-from zhadv.data.dataset import open_dataset
 from zhadv.defence.restorer import FORMAT_VERSION, Restorer
 from zhadv.plugins.context import Context
 
@@ -15,8 +13,4 @@ def make_defence(context: Context) -> Restorer:
     def write(folder: Path) -> None:
         Restorer.fit(dictionary, (row.text for row in train.rows()) if train else ()).save(folder)
 
-    if train is None:
-        # `learn` files its work under the training rows, so the dictionary's hash stands in.
-        context = copy(context)
-        context.train = open_dataset([dictionary.fingerprint], labelled=False)
     return Restorer.load(context.learn("restorer", [FORMAT_VERSION, dictionary.fingerprint], write))
