@@ -7,12 +7,7 @@ from typing import Any
 
 from zhadv.core.errors import ZhadvError
 from zhadv.core.files import PathLike, refuse_to_overwrite
-from zhadv.data.run_file import (
-    partial_path,
-    read_meta as read_meta,
-    run_paths,
-    write_meta as write_meta,
-)
+from zhadv.data.run_file import differences, partial_path, read_meta, run_paths, write_meta
 
 FORMAT_VERSION = 1
 

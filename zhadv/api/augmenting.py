@@ -15,6 +15,7 @@ from zhadv.data.dataset import Dataset, open_dataset
 from zhadv.data.output import write_variants
 from zhadv.defence.augmentation import Augmenter
 from zhadv.defence.restorer import chunks
+from zhadv.plugins.recipes import GUARDS
 
 logger = logging.getLogger("zhadv")
 
@@ -47,6 +48,8 @@ def write_augmented(
 
 def make_augmenter(settings: AttackSettings) -> Augmenter:
     settings = replace(settings, recipe="aegp", scorer="random", search="ranked")
+    # `legible` needs a word's neighbours, and a model should learn from hard cases too.
+    settings = replace(settings, constraints=settings.constraints or GUARDS)
     settings = resolve_settings(settings, trained=False)
     if "mlm" in (settings.strategies or ()):
         raise ZhadvError(

@@ -19,8 +19,7 @@ from zhadv.core.settings import AttackSettings
 from zhadv.core.source import Source
 from zhadv.core.train_settings import TrainSettings
 from zhadv.core.victim import Victim
-from zhadv.defence.hardening import TRAINING_RATE, Adversary, training_traits
-from zhadv.defence.restorer import Restorer
+from zhadv.defence.hardening import TRAINING_RATE, Adversary, Front
 from zhadv.engine.metrics import share
 from zhadv.models.manifest import check_destination
 from zhadv.models.quality import measure_quality
@@ -68,6 +67,7 @@ def harden(
     refuse_to_overwrite(Path(out), [settings.pretrained])
     corpus, dev_corpus = read_training_rows(data, dev, settings)
     dictionary = open_dictionary()
+    front = Front(corpus, dictionary if hardening.restore else None)
     adversary = None
     if hardening.adversarial:
         disguises = AttackSettings(
@@ -76,14 +76,17 @@ def harden(
             rate=TRAINING_RATE,
             protect=hardening.protect,
         )
-        restoring = dictionary if hardening.restore else None
-        adversary = Adversary(corpus, make_augmenter(disguises), restoring, settings.seed)
-    traits = training_traits(dictionary) if hardening.traits else None
+        adversary = Adversary(corpus, make_augmenter(disguises), front, settings.seed)
     model = train_classifier(
-        corpus, settings, dev_corpus, device=device, traits=traits, adversary=adversary
+        Corpus(front.read_training(corpus.texts), corpus.labels),
+        settings,
+        dev_corpus and front.read_unseen(dev_corpus),
+        device=device,
+        traits=dictionary.traits() if hardening.traits else None,
+        adversary=adversary,
     )
-    restorer = Restorer.fit(dictionary, corpus.texts) if hardening.restore else None
-    model.save(out, also=restorer and (lambda folder: restorer.save(folder / RESTORER)))
+    restorer = front.restorer
+    model.save(out, (lambda folder: restorer.save(folder / RESTORER)) if restorer else None)
     logger.info("Saved the hardened model in %s.", out)
     victim = DefendedVictim(model, restorer) if restorer else model
     measured_on = "training" if not dev_corpus else "held-out" if dev is None else "dev"

@@ -63,7 +63,7 @@ def _own_synonyms() -> Iterator[Entry]:
 
 
 def _degree_phrases() -> Iterator[Entry]:
-    """太慢 for 很慢. Alone, most of these adverbs have other senses; before an adjective, not."""
+    """超慢 for 很慢. Alone, most of these adverbs have other senses; before an adjective, not."""
     adverbs, adjectives = map(str.split, sources.own_table("degree"))
     for adjective, (this, that) in product(adjectives, permutations(adverbs, 2)):
         if adjective not in (this, that):

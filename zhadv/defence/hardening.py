@@ -11,65 +11,80 @@ from zhadv.core.rows import Corpus
 from zhadv.defence.augmentation import Augmenter
 from zhadv.defence.restorer import Restorer
 from zhadv.dictionaries.dictionary import Dictionary
-from zhadv.models.classifier import Classifier, Traits
+from zhadv.models.classifier import Classifier
 from zhadv.models.outputs import indicators
 
 TRAINING_RATE = 0.3
 FRESH_VARIANTS = 2
 ROWS_AT_ONCE = 2048
+# A model that is trained behind a restorer learns its mistakes, so that restorer can be quick to
+# see a disguise. It then reads a text and most of its disguises as the same text.
+WARINESS = 5.0
 
 
-def training_traits(dictionary: Dictionary) -> Traits:
-    return dictionary.traits()
+class Front:
+    """What stands in front of the model: a wary restorer or, without a `dictionary`, nothing."""
+
+    def __init__(self, corpus: Corpus, dictionary: Dictionary | None) -> None:
+        def fit(texts: Sequence[str]) -> Restorer | None:
+            if dictionary is None:
+                return None
+            restorer = Restorer.fit(dictionary, texts)
+            restorer.wariness = WARINESS
+            return restorer
+
+        self.restorer = fit(corpus.texts)
+        # A restorer undoes far too well the texts that it has learnt, so each half of the
+        # training rows is read by one that has learnt the other half.
+        self._by_parity = [fit(corpus.texts[1 - parity :: 2]) for parity in (0, 1)]
+
+    def read_unseen(self, corpus: Corpus) -> Corpus:
+        return Corpus(_restored(self.restorer, corpus.texts), corpus.labels)
+
+    def read_training(self, texts: Sequence[str]) -> list[str]:
+        """`texts` stand for training rows in order, from an even one on."""
+        read = list(texts)
+        for parity, restorer in enumerate(self._by_parity):
+            read[parity::2] = _restored(restorer, texts[parity::2])
+        return read
 
 
-def restored(restorer: Restorer | None, texts: Sequence[str]) -> list[str]:
+def _restored(restorer: Restorer | None, texts: Sequence[str]) -> list[str]:
     return list(map(apply_edits, texts, restorer.restore(texts))) if restorer else list(texts)
 
 
 class Adversary:
     """Gives each epoch two disguises of every row: a fresh one, and the hardest one so far."""
 
-    def __init__(
-        self, corpus: Corpus, augmenter: Augmenter, dictionary: Dictionary | None, seed: int
-    ) -> None:
-        """With a `dictionary`, disguises are restored first, as they will be in service."""
+    def __init__(self, corpus: Corpus, augmenter: Augmenter, front: Front, seed: int) -> None:
         self._corpus = corpus
         self._augmenter = augmenter
+        self._front = front
         self._rng = random.Random(seed)
         self._hardest = list(corpus.texts)
-        # A restorer undoes far too well the texts that it has learnt, so each half of the rows
-        # gets one that has learnt the other half.
-        self._restorers = [
-            dictionary and Restorer.fit(dictionary, corpus.texts[1 - half :: 2]) for half in (0, 1)
-        ]
 
     def __call__(self, model: Classifier | None) -> Corpus:
-        corpus = self._corpus
-        fresh = list(corpus.texts)
+        corpus, fresh = self._corpus, []
         with progress("Attacking the model so far", len(corpus)) as advance:
-            for half, restorer in enumerate(self._restorers):
-                every = range(half, len(corpus), 2)
-                for first in range(0, len(every), ROWS_AT_ONCE):
-                    rows = every[first : first + ROWS_AT_ONCE]
-                    tries = [self._disguised(rows, restorer) for _ in range(FRESH_VARIANTS)]
-                    tries.append([self._hardest[row] for row in rows])
-                    worst = self._worst(model, rows, tries)
-                    for index, row in enumerate(rows):
-                        self._hardest[row] = tries[worst[index]][index]
-                        fresh[row] = tries[0 if worst[index] else 1][index]
-                    advance(len(rows))
+            for first in range(0, len(corpus), ROWS_AT_ONCE):
+                rows = range(first, min(first + ROWS_AT_ONCE, len(corpus)))
+                tries = [self._disguised(rows) for _ in range(FRESH_VARIANTS)]
+                tries.append(self._hardest[rows.start : rows.stop])
+                for index, worst in enumerate(self._worst(model, rows, tries)):
+                    self._hardest[first + index] = tries[worst][index]
+                    fresh.append(tries[0 if worst else 1][index])
+                advance(len(rows))
         return Corpus([*fresh, *self._hardest], [*corpus.labels, *corpus.labels])
 
-    def _disguised(self, rows: range, restorer: Restorer | None) -> list[str]:
-        texts = [self._corpus.texts[row] for row in rows]
+    def _disguised(self, rows: range) -> list[str]:
+        texts = self._corpus.texts[rows.start : rows.stop]
         drawn = self._augmenter.variants(texts, rows, 1, self._rng.getrandbits(32))
         pairs = zip(texts, drawn, strict=True)
-        return restored(restorer, [found[0] if found else text for text, found in pairs])
+        return self._front.read_training([found[0] if found else text for text, found in pairs])
 
     def _worst(self, model: Classifier | None, rows: range, tries: list[list[str]]) -> list[int]:
         if model is None:
             return [0] * len(rows)
-        truth = indicators([self._corpus.labels[row] for row in rows], model.labels)
+        truth = indicators(self._corpus.labels[rows.start : rows.stop], model.labels)
         errors = [np.square(model.predict(texts) - truth).sum(axis=1) for texts in tries]
         return np.argmax(errors, axis=0).tolist()

@@ -120,7 +120,7 @@ class LatticeBuilder:
         longest_first = sorted(channel.phrases, key=len, reverse=True)
         self._phrases = re.compile("|".join(map(re.escape, longest_first)) or r"\A(?!)")
 
-    def build(self, batch: Batch) -> tuple[Arcs, list[Edit]]:
+    def build(self, batch: Batch, wariness: float) -> tuple[Arcs, list[Edit]]:
         """The arcs, and the edits to Latin words, which need no decoding."""
         letters = self._letters(batch)
         size = len(batch.text)
@@ -128,11 +128,12 @@ class LatticeBuilder:
         spelt = (
             np.cumsum(np.bincount(starts, minlength=size) - np.bincount(ends, minlength=size)) > 0
         )
-        noise = Noise(batch.codes, batch.tokens, spelt, self._model)
+        noise = Noise(batch.codes, batch.tokens, spelt, self._model, wariness > 0)
         spans = self._spans(batch, letters.pieces, spelt, noise)
         scores = self._shortlist.scores(spans)
         swaps = [self._swaps(batch, apart) for apart in SWAP_COSTS]
         relief = _relief(batch, self._leads(batch, spans, scores, swaps, letters, noise))
+        relief = np.maximum(relief, round(wariness * NAT))
 
         plain = np.flatnonzero(~spelt)
         parts = [

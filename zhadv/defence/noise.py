@@ -74,7 +74,12 @@ class Noise:
     """What may be dropped after a Han character, or after letters that may stand for one."""
 
     def __init__(
-        self, codes: np.ndarray, tokens: np.ndarray, spelt: np.ndarray, model: LanguageModel
+        self,
+        codes: np.ndarray,
+        tokens: np.ndarray,
+        spelt: np.ndarray,
+        model: LanguageModel,
+        wary: bool,
     ) -> None:
         def joined(start: np.ndarray, end: np.ndarray) -> np.ndarray:
             return model.pair_gain(model.rank[tokens[start - 1]], model.rank[tokens[end]])
@@ -85,9 +90,8 @@ class Noise:
         left, right = tokens[cut - 1], tokens[cut + 1]
         # In 干净，卫生 each side belongs more with its other neighbour.
         rival = np.maximum(joined(cut - 1, cut - 1), joined(cut + 2, cut + 2)).clip(WORD_GAIN)
-        cut = cut[
-            (np.minimum(left, right) > LATIN) & (left != right) & (joined(cut, cut + 1) > rival)
-        ]
+        suspect = wary | (joined(cut, cut + 1) > rival)
+        cut = cut[(np.minimum(left, right) > LATIN) & (left != right) & suspect]
         cuts = [cut, cut + 1, np.full(len(cut), NAT * CUT)]
         start, end, cost = np.hstack([_symbol_runs(codes, tokens, spelt), cuts])
         self.start, self._end, self._cost = start, end, cost

@@ -40,6 +40,9 @@ class Restorer:
     def __init__(
         self, channel: Channel, model: LanguageModel, alike: dict[str, str], words: list[str]
     ) -> None:
+        #: Nats taken off the cost of every disguise, even in text that shows no sign of any.
+        #: Above 0 it changes more clean text, which only a model trained behind it can afford.
+        self.wariness = 0.0
         self._channel = channel
         self._model = model
         self._latin = {"alike": alike, "words": words}
@@ -78,7 +81,7 @@ class Restorer:
 
     def _decode(self, texts: list[str]) -> list[list[Edit]]:
         batch = Batch(texts)
-        arcs, settled = self._builder.build(batch)
+        arcs, settled = self._builder.build(batch, self.wariness)
         steps, ends = batch.offsets - batch.first, batch.offsets == batch.stop - 1
         path = best_path(arcs, steps, ends, self._model)
         if self._rereader:
@@ -113,6 +116,7 @@ class Restorer:
         folder = Path(folder)
         folder.mkdir(parents=True, exist_ok=True)
         parts = {**_values(self._channel), **_values(self._model), **self._latin}
+        parts["wariness"] = self.wariness
         tables = {name: part for name, part in parts.items() if isinstance(part, np.ndarray)}
         (folder / TABLES).write_bytes(save(tables))
         # Written last, and with the tables' hash, so that half a restorer never loads.
@@ -136,7 +140,9 @@ class Restorer:
             parts |= load((folder / TABLES).read_bytes())
             channel = Channel(*(parts[field.name] for field in fields(Channel)))
             model = LanguageModel(*(parts[field.name] for field in fields(LanguageModel)))
-            return cls(channel, model, parts["alike"], parts["words"])
+            restorer = cls(channel, model, parts["alike"], parts["words"])
+            restorer.wariness = float(parts["wariness"])
+            return restorer
         except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
             raise ZhadvError(f"{folder} holds no whole restorer: {error}") from error
 

@@ -9,6 +9,7 @@ def zhadv_constraints(register: Register) -> None:
         ("protected", "Leave URLs, phone and account numbers, and --protect patterns alone"),
         ("antonyms", "Never turn a word into its opposite"),
         ("negation", "Never add, remove or disguise a negation"),
+        ("legible", "Never let a character of another sound spell a different word"),
         ("pos", "Keep a replaced word's part of speech"),
         ("similarity", "Keep sentence similarity above --min-similarity"),
     ):

@@ -1,5 +1,6 @@
 """Hands each constraint what it needs from the context."""
 
+from zhadv.engine.constraints.legibility import Legibility
 from zhadv.engine.constraints.meaning import KeepNegation, NoAntonyms, SamePartOfSpeech
 from zhadv.engine.constraints.protected import ProtectedSpans
 from zhadv.engine.constraints.similarity import SentenceSimilarity
@@ -16,6 +17,10 @@ def antonyms(context: Context) -> NoAntonyms:
 
 def negation(context: Context) -> KeepNegation:
     return KeepNegation(context.dictionary)
+
+
+def legible(context: Context) -> Legibility:
+    return Legibility(context.dictionary)
 
 
 def pos(context: Context) -> SamePartOfSpeech:

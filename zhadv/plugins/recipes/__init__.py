@@ -8,17 +8,18 @@ DISGUISES = (
     *("noise", "swap", "synonym", "traditional", "martian"),
 )
 GUARDS = ("protected", "antonyms", "negation")
+LEGIBLE = (*GUARDS, "legible")
 READABLE = 0.5
 # The papers set no budget. This one binds only on texts of many hundred characters.
 AMPLE = 2000
 
 RECIPES = {
     "aegp": (
-        Recipe("ranked", "proto", DISGUISES, GUARDS, min_closeness=READABLE),
+        Recipe("ranked", "proto", DISGUISES, LEGIBLE, min_closeness=READABLE),
         "Blind: the AEGP paper's prototype ranking with random candidates",
     ),
     "transfer": (
-        Recipe("transfer", "margin", DISGUISES, GUARDS, min_closeness=READABLE),
+        Recipe("transfer", "margin", DISGUISES, LEGIBLE, min_closeness=READABLE),
         "Blind and strong: edits chosen against an ensemble of surrogates",
     ),
     "query": (
@@ -26,7 +27,7 @@ RECIPES = {
             "guided",
             "margin",
             (*DISGUISES, "filler"),
-            GUARDS,
+            LEGIBLE,
             untrained_scorer="lexicon",
             min_closeness=READABLE,
             query_budget=100,

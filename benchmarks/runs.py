@@ -1,0 +1,23 @@
+"""Attacks as the benchmarks run them: surrogates and victims learn from opposite halves."""
+
+from common import PROTECT, half_file, sample_file
+
+import zhadv
+
+CORPORA = ("thucnews", "waimai", "cold", "fraud_sms")
+
+
+def attack(given, corpus, rows, *, victim=None, trained=True, out=None, **settings):
+    return zhadv.attack(
+        sample_file(given.data, corpus, given.split, rows),
+        zhadv.AttackSettings(protect=PROTECT.get(corpus, ()), **settings),
+        victim=victim,
+        train=half_file(given.data, corpus, "surrogate") if trained else False,
+        out=out,
+    )
+
+
+def accuracy_drops(run, victims):
+    """Points of accuracy that each victim loses."""
+    summaries = zhadv.evaluate(run.path, victims)
+    return [100 * (each["accuracy_before"] - each["accuracy_after"]) for each in summaries]

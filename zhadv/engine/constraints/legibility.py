@@ -1,0 +1,65 @@
+"""Guards against disguises that are close one by one, and still mislead a reader."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import lru_cache
+
+from zhadv.core.edits import Edit, Proposal
+from zhadv.core.text import Document, is_han
+from zhadv.dictionaries.dictionary import Dictionary
+
+# A reader takes a word this frequent at face value.
+FAMILIAR_FREQUENCY = 20
+# These choose their words on purpose, or keep the characters.
+REWORDINGS = frozenset({"synonym", "mlm", "traditional", "swap"})
+
+
+class Legibility:
+    """A disguise that sounds different may not spell a familiar word (女生 to 女主, 好 to 女子).
+
+    One of another syllable also needs its neighbours intact, since they are what gives it away.
+    """
+
+    def __init__(self, dictionary: Dictionary) -> None:
+        self._dictionary = dictionary
+        self._misleads = lru_cache(maxsize=1 << 14)(self._spells_a_word)
+
+    def allows(
+        self, document: Document, edits: Sequence[Edit], proposals: Sequence[Proposal]
+    ) -> list[bool]:
+        return [all(self._reads(document, edits, edit) for edit in p.edits) for p in proposals]
+
+    def _reads(self, document: Document, edits: Sequence[Edit], edit: Edit) -> bool:
+        text, (start, end, new, _) = document.text, edit
+        if start == end:
+            return True
+        around = text[max(start - 1, 0) : start], text[start:end], new, text[end : end + 1]
+        if _is_disguise(edit) and self._misleads(*around):
+            return False
+        index = bisect_left(edits, edit)
+        return not any(
+            self._changes_syllable(document, edit) or self._changes_syllable(document, other)
+            for other in edits[max(index - 2, 0) : index + 2]
+            if other.start < other.end and (other.end == start or other.start == end)
+        )
+
+    def _spells_a_word(self, left: str, old: str, new: str, right: str) -> bool:
+        dictionary = self._dictionary
+        if len(new) == 1 and dictionary.readings(new)[:1] == dictionary.readings(old)[:1]:
+            return False
+        spelt = [new] if len(new) > 1 else [left + new, new + right]
+        words = [dictionary.word(each) for each in spelt if len(each) > 1]
+        return any(word and word.frequency >= FAMILIAR_FREQUENCY for word in words)
+
+    def _changes_syllable(self, document: Document, edit: Edit) -> bool:
+        if not _is_disguise(edit) or len(edit.replacement) > 1:
+            return False
+        word, read = document.word_at[edit.start], self._dictionary.syllables
+        syllable = read(document.words[word])[edit.start - document.word_spans[word][0]]
+        return syllable != read(edit.replacement)[0]
+
+
+def _is_disguise(edit: Edit) -> bool:
+    """Whether one character was replaced with Han characters that stand for it."""
+    start, end, new, strategy = edit
+    return end - start == 1 and strategy not in REWORDINGS and is_han(new[:1])
