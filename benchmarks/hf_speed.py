@@ -4,7 +4,7 @@ import time
 
 import torch
 import transformers
-from common import WORK, Table, parser, shuffled
+from common import WORK, Table, shuffled
 
 from zhadv.api.victims import open_victim
 from zhadv.core.victim_spec import VictimSpec
@@ -43,18 +43,9 @@ def compare(folder, texts, batch_size):
     return their_seconds, our_seconds, ratio, f"{same}/{len(texts)}", f"{gap:.0e}"
 
 
-def main():
-    options = parser(__doc__)
-    options.add_argument("--encoder", default="google-bert/bert-base-chinese")
-    options.add_argument("--rows", type=int, default=128)
-    options.add_argument("--batch-sizes", type=int, nargs="+", default=[8, 32])
-    given = options.parse_args()
-    texts = [text for text, _ in shuffled(given.data, "hotel", given.split)[: given.rows]]
-    folder = classifier_folder(given.encoder)
+def report(given, encoder, rows, batch_sizes):
+    texts = [text for text, _ in shuffled(given.data, "hotel", given.split)[:rows]]
+    folder = classifier_folder(encoder)
     table = Table("Batch", "Pipeline s", "zhadv s", "Speed-up", "Same labels", "Largest score gap")
-    for batch_size in given.batch_sizes:
+    for batch_size in batch_sizes:
         table.row(batch_size, *compare(folder, texts, batch_size))
-
-
-if __name__ == "__main__":
-    main()

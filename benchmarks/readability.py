@@ -2,7 +2,8 @@
 
 `draw` writes two sheets. A reader fills `read.tsv` from `disguised.tsv` alone, as
 id, label, the text as it was meant. Only then do they open `originals.tsv` and fill `judged.tsv`,
-as id, the original's label, and y or n for whether their reading kept its meaning. `score` counts.
+as id, the original's label, and y or n for whether their reading kept its meaning. A second reader,
+who sees only the originals, fills `second.tsv` as id, label. `score` counts.
 """
 
 import json
@@ -16,7 +17,8 @@ RATES = {"aegp": 0.15, "transfer": 0.15, "query": 0.25}
 ROWS = {"aegp": 1500, "transfer": 500, "query": 100}
 SUCCESSES = 100
 LABELS = {
-    "thucnews": "finance realty stocks education science society politics sports game entertainment",
+    "thucnews": "finance realty stocks education science society politics sports game "
+    "entertainment",
     "waimai": "positive negative",
     "cold": "offensive safe",
     "fraud_sms": "advert fraud illegal",
@@ -24,7 +26,7 @@ LABELS = {
 
 
 def draw(given, folder):
-    rng, items = random.Random(0), []
+    rng, items = random.Random(1), []
     for recipe, rate in RATES.items():
         pools = []
         for corpus in CORPORA:
@@ -57,12 +59,14 @@ def score(given, folder):
         rows = (line.split("\t") for line in path.read_text("utf-8").splitlines() if line)
         return {int(number): cells for number, *cells in rows}
 
-    table = Table("Recipe", "Successes read", "Meaning kept", "Label kept", "Both")
+    table = Table("Recipe", "Successes read", "Meaning kept", "Label kept", "Both", "Second reader")
     for recipe in RATES:
         read, judged = sheet(folder / recipe / "read.tsv"), sheet(folder / recipe / "judged.tsv")
         meaning = {number for number, cells in judged.items() if cells[1] == "y"}
         label = {number for number, cells in judged.items() if cells[0] == read[number][0]}
-        table.row(recipe, len(read), len(meaning), len(label), len(meaning & label))
+        second = sheet(folder / recipe / "second.tsv")
+        agreed = sum(cells[0] == read[number][0] for number, cells in second.items())
+        table.row(recipe, len(read), len(meaning), len(label), len(meaning & label), agreed)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,11 @@
 """How strong transfer and query are, beside aegp and the peers on the same rows and victim."""
 
+from itertools import chain
 from statistics import fmean
 
 from common import PROTECT, WORK, Table, parser, sample_file
 from peers import ATTACKS, run_peer
-from peers.edit_cap import EditCap
+from peers.edit_cap import EditCap, cost
 from runs import CORPORA, accuracy_drops, attack
 from victims import victim_folder
 
@@ -38,6 +39,13 @@ def figures(rows):
     return len(attacked), wins, fmean(row["queries"] for row in attacked)
 
 
+def recount(row, protect):
+    """Hold our edits to the cap that the peers get, without trusting the record's own count."""
+    cap = EditCap(row["text"], QUERY["rate"], protect)
+    spans = [(edit["start"], edit["end"]) for edit in row["edits"]]
+    assert cost(spans) <= cap.limit and not any(cap.protects(*span) for span in spans), row
+
+
 def query(given):
     table = Table("Corpus", "Attack", "Rows", "Success, %", "Mean queries")
     for corpus in given.corpora:
@@ -53,9 +61,8 @@ def query(given):
             name: list(attack(given, corpus, QUERY_ROWS, **QUERY, **options).records())
             for name, options in ours.items()
         }
-        # The peers' edits are recounted from their texts, so ours must leave the same spans alone.
-        for row in results["query"]:
-            assert EditCap(row["text"], 1, protect).allows(row["adversarial"]), row
+        for row in chain(*results.values()):
+            recount(row, protect)
         rows = sample_file(given.data, corpus, given.split, QUERY_ROWS)
         results |= {n: run_peer(n, rows, victim, QUERY["rate"], protect).rows for n in ATTACKS}
         for name, found in results.items():

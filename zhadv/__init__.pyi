@@ -7,6 +7,7 @@ from .api.dictionaries import (
     open_dictionary as open_dictionary,
 )
 from .api.evaluation import evaluate as evaluate, measure_wmd as measure_wmd
+from .api.examples import write_example as write_example
 from .api.hardening import harden as harden
 from .api.plugins import list_plugins as list_plugins
 from .api.prediction import predict as predict, write_predictions as write_predictions

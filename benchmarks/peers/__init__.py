@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 
-from common import WORK, half_file
+from common import WORK
 
 from peers.edit_cap import EditCap, cost, edited_spans
 from zhadv.api.victims import open_victim
@@ -48,17 +48,6 @@ class PeerRun:
     @property
     def mean_queries(self):
         return mean(row["queries"] for row in self.attacked)
-
-
-def linear_victim(data, corpus):
-    """The folder of the linear model learnt from the victim's half of the corpus."""
-    from zhadv.api.training import train
-    from zhadv.core.train_settings import TrainSettings
-
-    folder = WORK / corpus / "victims" / "linear"
-    if not folder.exists():
-        train(half_file(data, corpus, "victim"), folder, TrainSettings(model="linear"))
-    return folder
 
 
 def run_peer(name, rows_file, victim_folder, rate, protect=(), rerun=False):

@@ -2,7 +2,7 @@
 
 import logging
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ from zhadv.core.settings import AttackSettings
 from zhadv.core.source import Source
 from zhadv.core.train_settings import TrainSettings
 from zhadv.core.victim import Victim
-from zhadv.defence.hardening import TRAINING_RATE, Adversary, Front
+from zhadv.defence.hardening import LABEL_SMOOTHING, TRAINING_RATE, Adversary, Front
 from zhadv.engine.metrics import share
 from zhadv.models.manifest import check_destination
 from zhadv.models.quality import measure_quality
@@ -77,9 +77,10 @@ def harden(
             protect=hardening.protect,
         )
         adversary = Adversary(corpus, make_augmenter(disguises), front, settings.seed)
+    smoothing = LABEL_SMOOTHING if settings.label_smoothing is None else settings.label_smoothing
     model = train_classifier(
         Corpus(front.read_training(corpus.texts), corpus.labels),
-        settings,
+        replace(settings, label_smoothing=smoothing),
         dev_corpus and front.read_unseen(dev_corpus),
         device=device,
         traits=dictionary.traits() if hardening.traits else None,

@@ -1,4 +1,4 @@
-"""zhadv attack"""
+"""`zhadv attack`."""
 
 import sys
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""zhadv evaluate"""
+"""`zhadv evaluate`."""
 
 import sys
 from collections.abc import Callable

@@ -24,6 +24,7 @@ COMMANDS = (
     "harden",
     "augment",
     "restore",
+    "example",
     "build-dicts",
     "dict",
     "plugins",

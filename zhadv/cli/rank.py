@@ -1,4 +1,4 @@
-"""zhadv rank"""
+"""`zhadv rank`."""
 
 from collections.abc import Callable
 from dataclasses import asdict

@@ -37,6 +37,7 @@ train_settings = option_group(
         _setting("patience", int, "Stop after this many epochs with no gain on the dev rows."),
         _setting("batch-size", int, "Rows a step. By default it grows with the data."),
         _setting("learning-rate", float, "By default 0.003; BERT 0.0001; XGBoost 0.3."),
+        _setting("label-smoothing", float, "For networks. By default 0; 0.2 in harden."),
         _setting("max-length", int, "Tokens of a text that networks learn from and BERT reads."),
         _setting("dimensions", int, "The size of an embedding."),
         _setting("hidden", int, "Filters for each width, and recurrent units for each direction."),

@@ -41,6 +41,9 @@ class TrainSettings:
     patience: int = 2
     batch_size: int | None = None
     learning_rate: float | None = None
+    #: The share of each label that a single-label network spreads over all classes. None is 0,
+    #: except that `harden` chooses its own.
+    label_smoothing: float | None = None
     #: The units of a text that a network learns from, and the tokens that BERT ever reads.
     max_length: int = 512
     dimensions: int = 128
@@ -70,6 +73,8 @@ class TrainSettings:
             raise ZhadvError(f"The seed must be from 0 to {2**32 - 1}, not {self.seed}.")
         if not 0 <= self.holdout <= 0.5:
             raise ZhadvError(f"--holdout must be from 0 to 0.5, not {self.holdout}.")
+        if not 0 <= (self.label_smoothing or 0) < 1:
+            raise ZhadvError(f"--label-smoothing must be from 0 to 1, not {self.label_smoothing}.")
         if self.keep is not None and not 0 < self.keep <= 1:
             raise ZhadvError(f"--keep must be above 0 and at most 1, not {self.keep}.")
         if self.learning_rate is not None and not 0 < self.learning_rate < math.inf:

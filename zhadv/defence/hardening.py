@@ -20,6 +20,8 @@ ROWS_AT_ONCE = 2048
 # A model that is trained behind a restorer learns its mistakes, so that restorer can be quick to
 # see a disguise. It then reads a text and most of its disguises as the same text.
 WARINESS = 5.0
+# A network that never needs to be certain leans less on any one character.
+LABEL_SMOOTHING = 0.2
 
 
 class Front:

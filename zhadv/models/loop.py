@@ -110,7 +110,8 @@ class _Learner:
         if model.multi_label:
             loss = functional.binary_cross_entropy_with_logits(logits, truth)
         else:
-            loss = functional.cross_entropy(logits, truth)
+            smoothing = model.settings.label_smoothing or 0.0
+            loss = functional.cross_entropy(logits, truth, label_smoothing=smoothing)
         if not loss.isfinite():
             raise ZhadvError(f"Training diverged. Try a --learning-rate below {self.rate:g}.")
         loss.backward()

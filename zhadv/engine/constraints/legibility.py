@@ -47,7 +47,7 @@ class Legibility:
         dictionary = self._dictionary
         if len(new) == 1 and dictionary.readings(new)[:1] == dictionary.readings(old)[:1]:
             return False
-        spelt = [new] if len(new) > 1 else [left + new, new + right]
+        spelt = [new, left + new[0], new[-1] + right]
         words = [dictionary.word(each) for each in spelt if len(each) > 1]
         return any(word and word.frequency >= FAMILIAR_FREQUENCY for word in words)
 

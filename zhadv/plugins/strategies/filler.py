@@ -7,16 +7,9 @@ from zhadv.core.text import Document, is_han
 from zhadv.plugins.context import Context
 
 # Not 吗 or 吧, which would turn a statement into a question or a guess.
-PARTICLES = {
-    "啊": 0.85,
-    "呀": 0.85,
-    "哦": 0.8,
-    "啦": 0.8,
-    "哈": 0.75,
-    "呢": 0.75,
-    "哟": 0.7,
-    "嘛": 0.7,
-}
+PARTICLES = {**dict.fromkeys("啊呀哦啦", 0.85), **dict.fromkeys("哈呢哟嘛", 0.75)}
+# Chat often draws the particle out with a wave.
+PARTICLES |= {f"{particle}～": closeness - 0.05 for particle, closeness in PARTICLES.items()}
 CLAUSE_ENDS = frozenset("，,。.！!？?；;…~～\n")
 
 

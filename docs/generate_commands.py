@@ -1,0 +1,37 @@
+"""Writes commands.md from the commands' own help. A test fails when the page is stale."""
+
+from pathlib import Path
+
+import click
+
+from zhadv.cli.main import COMMANDS, cli
+
+PAGE = Path(__file__).with_name("commands.md")
+INTRODUCTION = """# Commands
+
+`python docs/generate_commands.py` writes this page from each command's `--help`.
+
+Results go to standard output or `--out`. Notes and progress go to standard error: a bar with the
+time left on a terminal, and plain lines in a log. `ZHADV_HOME` moves the dictionaries and caches.
+
+| Exit code | Meaning |
+|---|---|
+| 0 | Done |
+| 1 | A gate failed, or the victim gave an error for some rows |
+| 2 | Bad input or usage, or a file that cannot be written |
+| 130 | Interrupted |
+"""
+
+
+def render():
+    root = click.Context(cli, info_name="zhadv", terminal_width=100, max_content_width=100)
+    sections = [INTRODUCTION]
+    for name in COMMANDS:
+        command = cli.get_command(root, name)
+        text = command.get_help(click.Context(command, root, info_name=name))
+        sections.append(f"## {name}\n\n```text\n{text}\n```\n")
+    return "\n".join(sections)
+
+
+if __name__ == "__main__":
+    PAGE.write_text(render(), encoding="utf-8")

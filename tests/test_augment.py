@@ -1,0 +1,77 @@
+import csv
+import json
+import re
+from difflib import SequenceMatcher
+
+import pytest
+from hypothesis import given, strategies as st
+
+import zhadv
+from zhadv import AttackSettings
+from zhadv.api import augmenting
+
+
+def test_variants_are_distinct_and_repeat_with_the_seed(example):
+    texts = [text for text, _ in example[:100]]
+    first, again, other = (
+        zhadv.augment(texts, AttackSettings(seed=s), variants=6) for s in (1, 1, 2)
+    )
+    assert first == again != other
+    for text, variants in zip(texts, first, strict=True):
+        assert len({text, *variants}) == 7
+
+
+def test_batches_change_no_variant(example, monkeypatch):
+    texts = [text for text, _ in example[:40]]
+    whole = zhadv.augment(texts)
+    monkeypatch.setattr(augmenting, "CHARACTERS_AT_ONCE", 200)
+    assert zhadv.augment(texts) == whole
+
+
+@given(
+    texts=st.lists(st.text("好吃银行讨厌买不没ab1 \n，😀𠮷", max_size=30), min_size=1, max_size=4),
+    rate=st.floats(0.05, 1),
+)
+def test_the_rate_and_the_guards_hold(texts, rate):
+    settings = AttackSettings(unit="char", rate=rate, strategies=("homophone", "swap", "radical"))
+    for text, variants in zip(texts, zhadv.augment(texts, settings), strict=True):
+        for variant in variants:
+            changed = [old for old, new in zip(text, variant, strict=True) if old != new]
+            assert len(changed) <= max(1, rate * len(text) + 1e-9)
+            assert not set(changed) & set("1 \n，😀")
+            assert "卖" not in variant
+            assert variant.count("不") == text.count("不")
+
+
+@pytest.mark.parametrize("unit", ["word", "char"])
+def test_protected_spans_stay_and_the_rest_is_kept(unit):
+    text = "请登录www.example.com或致电13800000000领取会员大礼包"
+    settings = AttackSettings(unit=unit, rate=0.3, protect=("会员",))
+    (variants,) = zhadv.augment([text], settings, variants=50)
+    for variant in variants:
+        assert re.search("www.example.com.*13800000000.*会员", variant)
+        assert SequenceMatcher(None, text, variant).ratio() > 0.5
+
+
+def test_homophones_follow_the_context():
+    (variants,) = zhadv.augment(["银行"], AttackSettings(strategies=("homophone",)), variants=99)
+    assert "银航" in variants
+    assert "银型" not in variants
+
+
+def test_other_columns_and_rows_with_nothing_to_edit_are_kept(run, tmp_path):
+    data, out = tmp_path / "data.csv", tmp_path / "out.csv"
+    data.write_text("编号,内容,标签\n7,送餐很快味道好,好评\n8,😀,好评\n", "gb18030")
+    run("augment", data, "-n", 2, "--out", out)
+    header, *rows = csv.reader(out.read_text("utf-8-sig").splitlines())
+    assert header == ["编号", "内容", "标签"]
+    assert [(row[0], row[2]) for row in rows] == [("7", "好评")] * 2 + [("8", "好评")]
+    assert rows[2][1] == "😀"
+    run("augment", data, "--out", data, code=2)
+
+
+def test_unlabelled_text_goes_to_standard_output(run, tmp_path):
+    (tmp_path / "texts.txt").write_text("送餐很快味道好\n", "utf-8")
+    lines = run("augment", tmp_path / "texts.txt", "--keep-original").stdout.splitlines()
+    assert len(lines) == 4
+    assert "送餐很快味道好" in json.loads(lines[0]).values()
