@@ -59,14 +59,21 @@ def score(given, folder):
         rows = (line.split("\t") for line in path.read_text("utf-8").splitlines() if line)
         return {int(number): cells for number, *cells in rows}
 
-    table = Table("Recipe", "Successes read", "Meaning kept", "Label kept", "Both", "Second reader")
+    table = Table(
+        *("Recipe", "Successes read", "Meaning kept", "Label kept", "Both"),
+        *("Second reader agrees", "Or the text was read back exactly"),
+    )
+    items = json.loads((folder / "key.json").read_bytes())
     for recipe in RATES:
         read, judged = sheet(folder / recipe / "read.tsv"), sheet(folder / recipe / "judged.tsv")
         meaning = {number for number, cells in judged.items() if cells[1] == "y"}
         label = {number for number, cells in judged.items() if cells[0] == read[number][0]}
         second = sheet(folder / recipe / "second.tsv")
-        agreed = sum(cells[0] == read[number][0] for number, cells in second.items())
-        table.row(recipe, len(read), len(meaning), len(label), len(meaning & label), agreed)
+        agreed = {number for number, cells in second.items() if cells[0] == read[number][0]}
+        exact = {number for number in read if read[number][1] == items[number]["text"]}
+        table.row(
+            recipe, *map(len, (read, meaning, label, meaning & label, agreed, agreed | exact))
+        )
 
 
 if __name__ == "__main__":

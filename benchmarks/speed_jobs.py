@@ -119,10 +119,10 @@ def commands(train, linear):
     yield Job(
         "command",
         "audit",
-        lambda rows: (
-            ["audit", rows, "--rows-per-class", count(rows)]
-            + flags({"train": train, "victim": linear, "out": audit})
-        ),
+        lambda rows: [
+            *("audit", rows, "--rows-per-class", count(rows)),
+            *flags({"train": train, "victim": linear, "out": audit}),
+        ],
         lambda rows: zhadv.audit(
             rows, linear, audit, zhadv.AuditSettings(rows_per_class=count(rows)), train=train
         ),

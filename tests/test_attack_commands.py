@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -134,3 +135,12 @@ def test_the_stored_command_holds_no_secret(run, tmp_path, monkeypatch):
     meta = (tmp_path / "run.meta.json").read_text("utf-8")
     assert "hunter2" not in meta
     assert "--strategies pinyin,split --limit 2 --out run.jsonl --victim" in meta
+
+
+def test_a_damaged_cache_is_rebuilt(run, home, tmp_path):
+    data = tmp_path / "data.txt"
+    data.write_text("缓存很好\t好评\n缓存太差\t差评\n", "utf-8")
+    first = run("attack", data, "--scorer", "tfidf").stdout
+    for counts in Path(home).glob("cache/tfidf-*/counts.json"):
+        counts.write_text("[")
+    assert run("attack", data, "--scorer", "tfidf").stdout == first

@@ -26,7 +26,7 @@ def test_growing_a_draft_equals_applying_its_edits(text, unit, rng):
         edits = [(start, min(start + rng.randint(0, 2), len(text)), "x" * rng.randint(1, 3))]
         if edits[0][1] + 2 <= len(text) and rng.random() < 0.4:
             edits.append((edits[0][1] + 1, edits[0][1] + 2, "y"))
-        if not footprint(document, proposal(*edits))[0] & draft.room:
+        if draft.taken.isdisjoint(footprint(document, proposal(*edits))[0]):
             draft = draft.plus(proposal(*edits))
             assert draft.text == apply_edits(text, draft.edits)
     assert Draft(document, draft.proposals).cost == draft.cost
@@ -50,7 +50,7 @@ def test_an_edit_costs_every_unit_that_it_changes(unit, edits, cost):
 def test_a_word_is_edited_once():
     document = Document("我十分讨厌", "word")
     first, second = (footprint(document, proposal(e))[0] for e in [(3, 4, "tao"), (4, 4, "$")])
-    assert first & second
+    assert set(first) & set(second)
 
 
 def test_overlapping_edits_are_refused():

@@ -77,7 +77,7 @@ def attack(
     victims = [] if victim is None else [victim]
     job, context = plan_job(data, dataset, settings or AttackSettings(), victims, train, device)
     path = None if out is None else Path(out)
-    inputs = [dataset.path, context.train and context.train.path, job.settings.vectors]
+    inputs = [dataset.path, (context.train or dataset).path, job.settings.vectors]
     for output in run_paths(path) if path else ():
         refuse_to_overwrite(output, [*inputs, *map(victim_file, victims)])
     rows = dataset.profile.rows if limit is None else min(limit, dataset.profile.rows)

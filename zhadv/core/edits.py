@@ -25,7 +25,7 @@ class Proposal(NamedTuple):
 
 
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:
-    pieces = []
+    pieces: list[str] = []
     cursor = 0
     for edit in sorted(edits):
         if not cursor <= edit.start <= edit.end <= len(text):

@@ -16,6 +16,8 @@ Conversation = Generator[list[str], list[Reply], T]
 
 # Finished rows wait for slower ones before them; this bounds how many.
 MAX_OPEN_ROWS = 1024
+# A search holds memory in step with its text, so long texts run fewer at a time.
+MAX_OPEN_CHARACTERS = 50_000
 CACHED_TEXTS = 10_000
 LONGEST_CACHED_TEXT = 1_000
 
@@ -26,6 +28,7 @@ class _Row(Generic[T]):
         self.texts: list[str] = []
         self.replies: dict[str, Reply] = {}
         self.missing = 0
+        self.characters = 0
         self.result: list[T] = []
 
 
@@ -39,14 +42,21 @@ class QueryPool:
         """Results in the order of the conversations, each as soon as it can be given."""
         upcoming = iter(conversations)
         rows: deque[_Row[T]] = deque()
-        self._waiting = {}
+        self._waiting, characters = {}, 0
         while True:
             while rows and rows[0].result:
+                characters -= rows[0].characters
                 yield rows.popleft().result[0]
             has_room = len(self._waiting) < self._judge.batch_size and len(rows) < MAX_OPEN_ROWS
-            if has_room and (conversation := next(upcoming, None)):
+            if (
+                has_room
+                and characters < MAX_OPEN_CHARACTERS
+                and (conversation := next(upcoming, None))
+            ):
                 rows.append(_Row(conversation))
                 self._advance(rows[-1], None)
+                rows[-1].characters = sum(map(len, rows[-1].texts[:1]))
+                characters += rows[-1].characters
             elif self._waiting:
                 self._ask()
             else:

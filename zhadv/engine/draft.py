@@ -1,8 +1,7 @@
 """A text with some proposals applied, and what they cost."""
 
-from bisect import bisect_left
+from bisect import bisect_left, insort
 from collections.abc import Iterable
-from functools import cached_property
 from itertools import accumulate
 
 from zhadv.core.edits import Edit, Proposal, apply_edits
@@ -10,57 +9,72 @@ from zhadv.core.surrogate import Change
 from zhadv.core.text import Document
 
 
-def _span_room(start: int, end: int) -> int:
-    """A bit mask: bit `2i` is the gap before character i, and bit `2i + 1` is that character."""
-    return (1 << (2 * end)) - (2 << (2 * start)) if start < end else 1 << (2 * start)
+def footprint(document: Document, proposal: Proposal) -> tuple[list[int], int]:
+    """The slots that a proposal takes, and its cost in units.
 
-
-def footprint(document: Document, proposal: Proposal) -> tuple[int, int]:
-    """The room that a proposal takes, and its cost in units.
-
-    An edit takes the whole of each unit that it touches, so no unit is edited twice.
+    Slot `2i + 1` is unit i, and slot `2i` the gap before it. An edit takes the whole of each unit
+    that it touches, so no unit is edited twice.
     """
-    room = cost = 0
-    for start, end, _, _ in proposal.edits:
-        units = end - start
-        if document.unit == "word" and start < len(document.text):
-            first = document.unit_at[start]
-            if units or document.spans[first][0] < start:
-                last = document.unit_at[max(start, end - 1)]
-                start, end = document.spans[first][0], document.spans[last][1]
-                units = last - first + 1
-        room |= _span_room(start, end)
-        cost += max(units, 1)
-    return room, cost
+    slots: list[int] = []
+    cost = 0
+    for first, stop, _, _ in proposal.edits:
+        if document.unit == "word":
+            first, stop = _words_touched(document, first, stop)
+        slots += range(2 * first + 1, 2 * stop) or (2 * first,)
+        cost += stop - first or 1
+    return slots, cost
+
+
+def _words_touched(document: Document, start: int, end: int) -> tuple[int, int]:
+    if start == len(document.text):
+        return len(document.units), len(document.units)
+    first = document.unit_at[start]
+    if start == end == document.spans[first][0]:
+        return first, first
+    return first, document.unit_at[max(start, end - 1)] + 1
 
 
 class Draft:
-    """Immutable. `plus` makes the next one without redoing the edits so far."""
-
     def __init__(self, document: Document, proposals: Iterable[Proposal] = ()) -> None:
         self.document = document
-        self.proposals = tuple(proposals)
-        self.room = self.cost = 0
-        for proposal in self.proposals:
-            room, cost = footprint(document, proposal)
-            self.room |= room
-            self.cost += cost
+        self.proposals: list[Proposal] = []
+        #: Sorted.
+        self.edits: list[Edit] = []
+        self.taken: set[int] = set()
+        self.cost = 0
+        self._text: str | None = None
+        self._growth: list[int] = []
+        for proposal in proposals:
+            self.add(proposal)
 
-    @cached_property
-    def edits(self) -> list[Edit]:
-        return sorted(edit for proposal in self.proposals for edit in proposal.edits)
-
-    @cached_property
+    @property
     def text(self) -> str:
-        return apply_edits(self.document.text, self.edits)
+        if self._text is None:
+            self._text = apply_edits(self.document.text, self.edits)
+        return self._text
+
+    def add(self, proposal: Proposal) -> None:
+        """In place, and cheap however long the text. Not for a draft that has been yielded."""
+        slots, cost = footprint(self.document, proposal)
+        self.proposals.append(proposal)
+        for edit in proposal.edits:
+            insort(self.edits, edit)
+        self.taken.update(slots)
+        self.cost += cost
+        self._text, self._growth = None, []
+
+    def copy(self) -> "Draft":
+        draft = Draft(self.document)
+        draft.proposals, draft.edits = self.proposals.copy(), self.edits.copy()
+        draft.taken, draft.cost = self.taken.copy(), self.cost
+        return draft
 
     def plus(self, proposal: Proposal) -> "Draft":
-        room, cost = footprint(self.document, proposal)
+        """A new draft, whose text is made without redoing the edits so far."""
         start, end, replacement = self.change(proposal)
-        draft = Draft(self.document)
-        draft.proposals = (*self.proposals, proposal)
-        draft.room, draft.cost = self.room | room, self.cost + cost
-        draft.text = self.text[:start] + replacement + self.text[end:]
+        draft = self.copy()
+        draft.add(proposal)
+        draft._text = self.text[:start] + replacement + self.text[end:]
         return draft
 
     def change(self, proposal: Proposal) -> Change:
@@ -81,8 +95,6 @@ class Draft:
         return [p.edits[0][:3] if len(p.edits) == 1 else self.change(p) for p in proposals]
 
     def _offset(self, edit: Edit) -> int:
+        if not self._growth:
+            self._growth = [*accumulate((len(e[2]) - e[1] + e[0] for e in self.edits), initial=0)]
         return edit.start + self._growth[bisect_left(self.edits, edit)]
-
-    @cached_property
-    def _growth(self) -> list[int]:
-        return list(accumulate((len(e[2]) - e[1] + e[0] for e in self.edits), initial=0))

@@ -56,7 +56,7 @@ class Tally:
             self._strategies[edit["strategy"]] += 1
         if status != "skipped":
             for name in ("cost", "units", "queries"):
-                sums[name] += record[name]  # type: ignore[literal-required]
+                sums[name] += record[name]
             sums["attacked"] += 1
             sums["unedited"] += not record["edits"]
         if status in ("success", "generated") and record["edits"]:

@@ -132,7 +132,8 @@ def _judged(record: Record, goal: Goal, after: Answer) -> Record:
 
 
 def _score(record: Record, judge: Judge, target: str | None) -> Conversation[Record]:
-    if record["stop_reason"] == "other_label" or record["label"] is None:
+    label = record["label"]
+    if record["stop_reason"] == "other_label" or label is None:
         return record
     if record["status"] == "error" and not record["edits"]:
         return record  # it was never attacked, so it must not pass for a row that resisted
@@ -143,7 +144,7 @@ def _score(record: Record, judge: Judge, target: str | None) -> Conversation[Rec
         return _errored(record, before)
     if isinstance(after, VictimError):
         return _errored(record, after)
-    return _judged(record, Goal(record["label"], before, target, judge.cutoff), after)
+    return _judged(record, Goal(label, before, target, judge.cutoff), after)
 
 
 def _edit_with_queries(row: Row, task: Task, judge: Judge) -> Conversation[Record]:

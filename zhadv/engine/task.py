@@ -121,18 +121,19 @@ class Task:
         return kept
 
     def fill(self, draft: Draft, proposals: Iterator[Proposal], cost: int) -> Draft:
-        """Add the proposals that are allowed, in order, until the draft costs `cost`."""
+        """A copy with the proposals that are allowed added in order, until it costs `cost`."""
+        draft = draft.copy()
         while draft.cost < cost and (proposal := next(proposals, None)):
             if self.allowed(draft, [proposal]):
-                draft = draft.plus(proposal)
+                draft.add(proposal)
         return draft
 
     def exhausted(self, draft: Draft) -> Outcome:
         return draft, "out_of_edits" if draft.cost >= self.edit_budget else "out_of_candidates"
 
     def _fits(self, draft: Draft, proposal: Proposal) -> bool:
-        room, cost = footprint(self.document, proposal)
-        if room & draft.room or draft.cost + cost > self.edit_budget:
+        slots, cost = footprint(self.document, proposal)
+        if draft.cost + cost > self.edit_budget or not draft.taken.isdisjoint(slots):
             return False
         text, banned = self.document.text, self.attack.banned
         return all(

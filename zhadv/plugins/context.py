@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+import shutil
 from collections.abc import Callable, Sequence
 from copy import copy
 from functools import cached_property
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from filelock import FileLock
 
 from zhadv.core.errors import ZhadvError
-from zhadv.core.files import home, replacing
+from zhadv.core.files import content_hash, home, replacing
 from zhadv.core.rows import Corpus
 from zhadv.core.settings import AttackSettings
 from zhadv.core.version import VERSION
@@ -22,6 +23,16 @@ if TYPE_CHECKING:
     from zhadv.dictionaries.dictionary import Dictionary
 
 T = TypeVar("T")
+CHECKSUM = "checksum"
+
+
+def _checksum(folder: Path) -> str:
+    return " ".join(content_hash(p) for p in sorted(folder.iterdir()) if p.name != CHECKSUM)
+
+
+def _is_whole(folder: Path) -> bool:
+    saved = folder / CHECKSUM
+    return saved.exists() and saved.read_bytes() == _checksum(folder).encode()
 
 
 class Context:
@@ -77,13 +88,15 @@ class Context:
         """A folder that `write` fills, once for each content of `--train` and JSON `options`."""
         key = json.dumps([VERSION, self.train and self.train.profile.digest, options])
         folder = self._cache / f"{name}-{hashlib.sha256(key.encode()).hexdigest()[:20]}"
-        if not folder.exists():
+        if not _is_whole(folder):
             folder.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(folder.with_suffix(".lock")):
-                if not folder.exists():
+                if not _is_whole(folder):
+                    shutil.rmtree(folder, ignore_errors=True)
                     with replacing(folder) as draft:
                         draft.mkdir()
                         write(draft)
+                        (draft / CHECKSUM).write_text(_checksum(draft))
         self.learnt.append(folder)
         return folder
 

@@ -50,7 +50,12 @@ class NoAntonyms:
 
     def _reverses(self, text: str, edits: Sequence[Edit], new: Sequence[Edit]) -> bool:
         for edit in new:
-            for span, opposites, spelling in self._at_risk(text, edit.start, edit.end):
+            at = max(edit.start - LONGEST_WORD, 0)
+            nearby = text[at : edit.end + LONGEST_WORD]
+            for start, end, opposites, spelling in self._at_risk(
+                nearby, edit.start - at, edit.end - at
+            ):
+                span = at + start, at + end
                 if spelling.issuperset(edit.replacement) and (
                     edited_span(text, span, edits, new) in opposites
                     or edited_span(text, span, (), new) in opposites
@@ -67,10 +72,10 @@ class NoAntonyms:
 
     def _find_at_risk(
         self, text: str, start: int, end: int
-    ) -> list[tuple[Span, frozenset[str], set[str]]]:
+    ) -> list[tuple[int, int, frozenset[str], set[str]]]:
         """The spans around an edit that have opposites, with those and their characters."""
         return [
-            (span, opposites, set("".join(opposites)))
+            (*span, opposites, set("".join(opposites)))
             for span in _spans_around(text, start, end)
             if (opposites := self._antonyms.get(text[slice(*span)]))
         ]
@@ -87,7 +92,7 @@ class KeepNegation:
         self._negations = lru_cache(maxsize=4096)(self._find_negations)
 
     def locked(self, document: Document) -> list[Span]:
-        return [(index, index + 1) for index in self._negations(document.text)]
+        return [(index, index + 1) for index in self._find_negations(document.text)]
 
     def allows(
         self, document: Document, edits: Sequence[Edit], proposals: Sequence[Proposal]

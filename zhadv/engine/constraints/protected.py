@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from zhadv.core.edits import Edit, Proposal
 from zhadv.core.text import Document, Span
@@ -24,7 +24,7 @@ BUILT_IN_PATTERNS = (
 class ProtectedSpans:
     def __init__(self, patterns: Iterable[str] = ()) -> None:
         self._patterns = [re.compile(pattern) for pattern in (*BUILT_IN_PATTERNS, *patterns)]
-        self._slots = lru_cache(maxsize=256)(self._locked_slots)
+        self._slots: WeakKeyDictionary[Document, bytearray] = WeakKeyDictionary()
 
     def locked(self, document: Document) -> list[Span]:
         matches = (m for pattern in self._patterns for m in pattern.finditer(document.text))
@@ -33,7 +33,8 @@ class ProtectedSpans:
     def allows(
         self, document: Document, edits: Sequence[Edit], proposals: Sequence[Proposal]
     ) -> list[bool]:
-        slots = self._slots(document)
+        if (slots := self._slots.get(document)) is None:
+            slots = self._slots[document] = self._locked_slots(document)
         return [
             not any(
                 1 in slots[2 * start + 1 : 2 * end] if start < end else slots[2 * start]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 # Only this many answers refine the uncertainty, which bounds the work for each later one.
-MAX_REMEMBERED = 128
+MAX_REMEMBERED, MAX_NUMBERS = 128, 10_000_000
 
 
 class Belief:
@@ -65,7 +65,7 @@ class Belief:
 
     def _update(self, direction: np.ndarray, shift: np.ndarray, certainty: np.ndarray) -> None:
         self.mean = self.mean + direction * shift
-        if len(self._signs) < MAX_REMEMBERED:
+        if len(self._signs) < MAX_REMEMBERED and self._vectors.size < MAX_NUMBERS:
             learnt = direction * np.sqrt(np.clip(certainty, 0, 1))
             self._vectors = np.concatenate([self._vectors, learnt.T[:, None]], axis=1)
             self._signs = np.append(self._signs, -1)

@@ -58,16 +58,14 @@ class Planner:
         document, mean = self._task.document, self._belief.mean
         rival = self._shortfalls(mean).argmin()
         values = self._hopes(PROBE_JITTER)[:, rival] / self._shortlist.costs
-        chosen, taken, left = [], 0, self._prior.distances[rival]
+        probe, left = Draft(document), self._prior.distances[rival]
         for index in np.argsort(-values, kind="stable").tolist():
             if left <= 0 or values[index] <= 0:
                 break
-            room, _ = footprint(document, self._shortlist.proposals[index])
-            if not room & taken:
-                chosen.append(self._shortlist.proposals[index])
-                taken |= room
+            proposal = self._shortlist.proposals[index]
+            if probe.taken.isdisjoint(footprint(document, proposal)[0]):
+                probe.add(proposal)
                 left -= mean[index, rival]
-        probe = Draft(document, chosen)
         return (
             probe if probe.cost > self._task.edit_budget and probe.text not in self._seen else None
         )

@@ -9,13 +9,13 @@ from zhadv.engine.task import Outcome, Task
 
 class RankedRandomSearch:
     def edit(self, task: Task) -> Outcome:
-        draft = task.original
+        draft = task.original.copy()
         for position in task.ranked():
             if draft.cost == task.edit_budget:
                 break
             drawn = (p for p in _shuffled(task, draft, position) if task.allowed(draft, [p]))
             if proposal := next(drawn, None):
-                draft = draft.plus(proposal)
+                draft.add(proposal)
         return task.exhausted(draft)
 
 

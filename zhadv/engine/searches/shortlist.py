@@ -15,6 +15,8 @@ from zhadv.engine.task import Task
 
 # Log-odds given up for each point of closeness, so that the easier read wins a near tie.
 READABILITY = 0.5
+# A long text has so many positions that each keeps fewer candidates.
+MOST_FOR_A_RIVAL = 6000
 
 
 class Scope(NamedTuple):
@@ -59,6 +61,7 @@ class Shortlist:
 
     def best_at_each_position(self, task: Task, values: np.ndarray, count: int) -> "Shortlist":
         """The allowed among each position's `count` best, for each column of `values`."""
+        count = min(count, max(2, MOST_FOR_A_RIVAL // max(len(self._group_starts), 1)))
         kept = np.zeros(len(self), dtype=bool)
         for column in values.T:
             order = np.lexsort((-column, self.positions))

@@ -28,8 +28,8 @@ class TransferSearch:
         while left := task.edit_budget - draft.cost:
             free = [
                 index
-                for index, (room, cost) in enumerate(footprints)
-                if cost <= left and not room & draft.room
+                for index, (slots, cost) in enumerate(footprints)
+                if cost <= left and draft.taken.isdisjoint(slots)
             ]
             if not free:
                 break
@@ -41,6 +41,6 @@ class TransferSearch:
             values = gains[:, rival] / shortlist.costs + bonus
             best_first = (shortlist.proposals[i] for i in sorted(free, key=lambda i: -values[i]))
             previous, draft = draft, task.fill(draft, best_first, draft.cost + min(step, left))
-            if draft is previous:
+            if draft.cost == previous.cost:
                 break
         return task.exhausted(draft)

@@ -12,4 +12,6 @@ def make_strategy(context: Context) -> Strategy:
     from zhadv.models.vectors import load_vectors
     from zhadv.plugins.strategies.neighbours import NeighbourStrategy
 
-    return NeighbourStrategy(load_vectors(settings.vectors, None))
+    # Texts are cut into the lexicon's words, and a large file holds far more than those.
+    words = {word for word, _, _ in context.dictionary.words()}
+    return NeighbourStrategy(load_vectors(settings.vectors, words))
