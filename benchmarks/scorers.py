@@ -11,6 +11,7 @@ from victims import victim_folder
 
 import zhadv
 from zhadv.models.folder import load_classifier
+from zhadv.plugins.scorers.attention import AttentionScorer
 
 SCORERS = ("proto", "tfidf", "attention", "random")
 RATES = (0.1, 0.2, 0.3)
@@ -28,7 +29,21 @@ def remembering(folder):
     return accuracy
 
 
+def remember_attention():
+    """A text's attention is the same at every unit, rate and seed, and is slow to work out."""
+    read, known = AttentionScorer._attention, {}
+
+    def remembered(scorer, text):
+        if text not in known:
+            known[text] = read(scorer, text)
+        return known[text]
+
+    AttentionScorer._attention = remembered
+
+
 def compare(given):
+    remember_attention()
+
     @cache
     def records(corpus, unit, scorer, rate, seed):
         settings = {"scorer": scorer, "unit": unit, "rate": rate, "seed": seed}
@@ -64,7 +79,7 @@ if __name__ == "__main__":
     arguments = parser(__doc__)
     arguments.add_argument("--parts", nargs="+", default=["compare", "wmd"])
     arguments.add_argument("--victims", nargs="+", default=["textcnn", "bert"])
-    arguments.add_argument("--rows", type=int, default=500)
+    arguments.add_argument("--rows", type=int, default=400)
     given = arguments.parse_args()
     for part in given.parts:
         {"compare": compare, "wmd": wmd}[part](given)

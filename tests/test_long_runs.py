@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -51,11 +52,19 @@ class Bench:
 
     def start(self, *extra, **options):
         command = map(str, [SCRIPTS / "zhadv", *self.arguments, *extra])
-        return subprocess.Popen(list(command), stderr=subprocess.PIPE, text=True, **options)
+        process = subprocess.Popen(list(command), stderr=subprocess.PIPE, text=True, **options)
+        # So that a failing test cannot leave a stalled victim to be waited for.
+        watchdog = threading.Timer(120, process.kill)
+        watchdog.daemon = True
+        watchdog.start()
+        return process
 
     def start_and_stall(self, *extra):
         self.hold.write_text("700")
-        process = self.start(*extra)
+        # A shell starts background jobs, such as CI, with Ctrl-C ignored, and children inherit that.
+        process = self.start(
+            *extra, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+        )
         wait_for(self.log.with_name("stalled").exists)
         return process
 

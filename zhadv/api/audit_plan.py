@@ -36,7 +36,7 @@ def plan_runs(audit: AuditSettings, *, trained: bool) -> list[PlannedRun]:
             settings = replace(settings, scorer="lexicon")
         return PlannedRun(f"{name}-{rate}", resolve_settings(settings, trained=trained))
 
-    every = tuple(dict.fromkeys(audit.strategies or registry().load("recipe", "aegp").strategies))
+    every = tuple(dict.fromkeys(audit.strategies or registry().load("recipe", "query").strategies))
     alone = "transfer" if "transfer" in recipes else "aegp"
     attacks: list[tuple[str, str, tuple[str, ...]]]
     attacks = [(f"only-{name}", alone, (name,)) for name in every if len(every) > 1]

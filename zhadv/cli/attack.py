@@ -18,10 +18,8 @@ from zhadv.core.victim_spec import VictimSpec
 
 @click.command("attack")
 @click.argument("data", required=False, type=Path)
-@click.option(
-    "--train", type=Path, metavar="FILE", help="Labelled rows to learn from.  [default: DATA]"
-)
-@click.option("--no-train", is_flag=True, help="Learn from no corpus.")
+@options.train
+@options.no_train
 @attack_options.settings
 @click.option("--limit", type=click.IntRange(min=1), help="Attack only the first rows.")
 @click.option("--out", type=Path, metavar="FILE", help="The run file to write.")

@@ -83,10 +83,8 @@ _settings = options.option_group(
 @click.command("audit")
 @click.argument("data", type=Path)
 @click.option("--out", type=Path, required=True, metavar="DIR", help="The folder to write.")
-@click.option(
-    "--train", type=Path, metavar="FILE", help="Labelled rows to learn from.  [default: DATA]"
-)
-@click.option("--no-train", is_flag=True, help="Learn from no corpus.")
+@options.train
+@options.no_train
 @_settings
 @config_file
 @language

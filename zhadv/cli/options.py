@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import wraps
+from pathlib import Path
 from typing import Any
 
 import click
@@ -17,6 +18,16 @@ device = click.option(
     show_default=True,
     help="Where neural networks run.",
 )
+out_file = click.option(
+    "--out",
+    type=Path,
+    metavar="FILE",
+    help="JSON Lines, or CSV, TSV, xlsx or JSON by suffix.  [default: standard output]",
+)
+train = click.option(
+    "--train", type=Path, metavar="FILE", help="Labelled rows to learn from.  [default: DATA]"
+)
+no_train = click.option("--no-train", is_flag=True, help="Learn from no corpus.")
 workers = click.option(
     "--workers",
     type=click.IntRange(min=1),

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from zhadv.cli.data_options import columns
+from zhadv.cli.options import out_file
 from zhadv.cli.victim_options import one_victim, victims
 from zhadv.core.source import DataFile
 from zhadv.core.victim_spec import VictimSpec
@@ -13,12 +14,7 @@ from zhadv.core.victim_spec import VictimSpec
 
 @click.command("predict")
 @click.argument("data", type=Path)
-@click.option(
-    "--out",
-    type=Path,
-    metavar="FILE",
-    help="JSON Lines, or CSV, TSV, xlsx or JSON by suffix.  [default: standard output]",
-)
+@out_file
 @click.option("--train", type=Path, metavar="FILE", help="Clean texts that --defence learns from.")
 @columns
 @victims

@@ -6,18 +6,13 @@ from pathlib import Path
 import click
 
 from zhadv.cli.data_options import columns
-from zhadv.cli.options import device
+from zhadv.cli.options import device, out_file
 from zhadv.core.source import DataFile
 
 
 @click.command("restore")
 @click.argument("data", type=Path)
-@click.option(
-    "--out",
-    type=Path,
-    metavar="FILE",
-    help="JSON Lines, or CSV, TSV, xlsx or JSON by suffix.  [default: standard output]",
-)
+@out_file
 @click.option(
     "--train",
     type=Path,
