@@ -24,7 +24,8 @@ time left on a terminal, and plain lines in a log. `ZHADV_HOME` moves the dictio
 
 
 def render():
-    root = click.Context(cli, info_name="zhadv", terminal_width=100, max_content_width=100)
+    widths = {"terminal_width": 100, "max_content_width": 100}
+    root = click.Context(cli, info_name="zhadv", **widths, **cli.context_settings)
     sections = [INTRODUCTION]
     for name in COMMANDS:
         command = cli.get_command(root, name)

@@ -308,3 +308,8 @@ def test_a_defence_never_learns_the_rows_under_attack(example, linear_folder):
         return [record["after"] for record in run.records()]
 
     assert answers(True) == answers(EXAMPLE) == answers(False) != answers(example[60:])
+
+
+def test_a_misspelt_target_is_refused(example, victim):
+    with pytest.raises(ZhadvError, match="广吿"):
+        attack(example[:8], victim, train=False, recipe="query", target="广吿")

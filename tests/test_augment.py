@@ -40,7 +40,8 @@ def test_the_rate_and_the_guards_hold(texts, rate):
             assert len(changed) <= max(1, rate * len(text) + 1e-9)
             assert not set(changed) & set("1 \n，😀")
             assert "卖" not in variant
-            assert variant.count("不") == text.count("不")
+            if "好不好" not in text:  # a question, and no negation
+                assert variant.count("不") == text.count("不")
 
 
 @pytest.mark.parametrize("unit", ["word", "char"])

@@ -61,7 +61,7 @@ class Bench:
 
     def start_and_stall(self, *extra):
         self.hold.write_text("700")
-        # A shell starts background jobs, such as CI, with Ctrl-C ignored, and children inherit that.
+        # A shell starts background jobs with Ctrl-C ignored, and children inherit that.
         process = self.start(
             *extra, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
         )

@@ -94,7 +94,7 @@ def test_textfooler_takes_neighbours_from_the_users_vectors(tmp_path):
     vectors.write_text("3 2\n喜欢 1 0\n中意 0.9 0.1\n桌子 0 1\n", "utf-8")
     settings = AttackSettings("textfooler", vectors=str(vectors), constraints=())
     run = zhadv.attack(
-        [("我喜欢", "好评")],
+        [("我喜欢", "好评"), ("桌子", "差评")],
         settings,
         victim=lambda ts: ["好评" if "喜欢" in t else "差评" for t in ts],
     )

@@ -104,13 +104,14 @@ class OpenJob:
 
     def __init__(self, job: Job, context: Context) -> None:
         self.judge: Judge | None = None
+        self._target = job.settings.target
         with ExitStack() as stack:
             # The victim first: a mistake in naming it should not wait for a scorer to train.
             if job.victim is not None:
                 judge = open_victim(job.victim, job.classes, job.multi_label, context)
                 self.judge = stack.enter_context(judge)
-                if (target := job.settings.target) is not None and target not in judge.labels:
-                    raise ZhadvError(f"--target: {unknown_name('label', target, judge.labels)}")
+                if judge.victim.labels or judge.spec.labels:
+                    self._check_target()
             self.attack = assemble(context)
             check_fit(self.attack, job)
             self._cleanup = stack.pop_all()
@@ -122,7 +123,16 @@ class OpenJob:
         self._cleanup.close()
 
     def run(self, rows: Iterable[Row]) -> Iterator[Record]:
-        return attack_rows(self.attack, self.judge, rows)
+        for record in attack_rows(self.attack, self.judge, rows):
+            # A victim that declares no labels has shown them by now.
+            if record["before"]:
+                self._check_target()
+            yield record
+
+    def _check_target(self) -> None:
+        if self.judge and self._target is not None and self._target not in self.judge.labels:
+            wrong = unknown_name("label", self._target, self.judge.labels)
+            raise ZhadvError(f"--target: {wrong} If the victim has it, list it in --labels.")
 
     @property
     def usage(self) -> Usage:

@@ -7,9 +7,13 @@ from zhadv.core.text import Document, is_han
 from zhadv.plugins.context import Context
 
 # Not 吗 or 吧, which would turn a statement into a question or a guess.
-PARTICLES = {**dict.fromkeys("啊呀哦啦", 0.85), **dict.fromkeys("哈呢哟嘛", 0.75)}
-# Chat often draws the particle out with a wave.
-PARTICLES |= {f"{particle}～": closeness - 0.05 for particle, closeness in PARTICLES.items()}
+# Chat often draws a particle out with a wave.
+PARTICLES = {
+    particle + wave: closeness - 0.05 * len(wave)
+    for particles, closeness in (("啊呀哦啦", 0.85), ("哈呢哟嘛", 0.75))
+    for wave in ("", "～")
+    for particle in particles
+}
 CLAUSE_ENDS = frozenset("，,。.！!？?；;…~～\n")
 
 
