@@ -1,6 +1,5 @@
 """`linear` and `nbsvm`: a weight for each n-gram and label."""
 
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from scipy.sparse import csr_array
 from zhadv.core.rows import Corpus
 from zhadv.core.train_settings import TrainSettings
 from zhadv.models.classifier import WEIGHTS, Classifier, Traits
+from zhadv.models.logistic import fit_logistic
 from zhadv.models.problems import problems
 from zhadv.models.tfidf import Tfidf
 
@@ -62,13 +62,7 @@ def fit(corpus: Corpus, settings: TrainSettings, traits: Traits | None) -> Linea
 
 
 def _logistic(features: csr_array, targets: np.ndarray) -> Fitted:
-    from sklearn.linear_model import LogisticRegression
-
-    model = LogisticRegression(C=INVERSE_PENALTY, solver="newton-cg")
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The number of unique classes")
-        model.fit(features, targets)
-    return model.coef_.T, model.intercept_
+    return fit_logistic(features, targets, INVERSE_PENALTY, solver="newton-cg")
 
 
 def _nbsvm(features: csr_array, targets: np.ndarray) -> Fitted:

@@ -5,7 +5,6 @@ change is scored from the few characters around it.
 """
 
 import json
-import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,6 +16,7 @@ from safetensors.numpy import load_file, save_file
 from zhadv.core.rows import Corpus
 from zhadv.core.surrogate import Change
 from zhadv.core.text import segment
+from zhadv.models.logistic import fit_logistic
 from zhadv.models.surrogate import class_examples
 
 SEPARATOR = "\0"
@@ -86,8 +86,6 @@ class LinearSurrogate(ABC):
     @classmethod
     def fit(cls, corpus: Corpus) -> Self:
         from scipy.sparse import csr_array
-        from sklearn.exceptions import ConvergenceWarning
-        from sklearn.linear_model import LogisticRegression
 
         texts, targets, classes = class_examples(corpus, seed=0)
         owners, found = cls._owned_terms(texts)
@@ -101,12 +99,8 @@ class LinearSurrogate(ABC):
         norms = np.sqrt(np.maximum(np.bincount(owners, idf[columns] ** 2, len(texts)), 1))
         values = (idf[columns] / norms[owners]).astype(np.float32)
         matrix = csr_array((values, (owners, columns)), shape=shape)
-        with warnings.catch_warnings():
-            # A stand-in needs the direction of the weights, not their last digits.
-            warnings.simplefilter("ignore", ConvergenceWarning)
-            warnings.simplefilter("ignore", UserWarning)
-            model = LogisticRegression(C=4, max_iter=50).fit(matrix, targets)
-        weights, bias = model.coef_.T, model.intercept_
+        # A stand-in needs the direction of the weights, not their last digits.
+        weights, bias = fit_logistic(matrix, targets, 4, max_iter=50)
         if len(classes) == 2:
             weights, bias = weights * [-0.5, 0.5], bias * [-0.5, 0.5]
         trust = seen_in / (seen_in + HALF_TRUSTED_AT)
