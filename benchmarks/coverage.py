@@ -5,13 +5,7 @@ alone; `--split test` shows the held-out half, and all pairs.
 """
 
 import csv
-import os
-import subprocess
-import sys
-import tempfile
-import time
 import zlib
-from pathlib import Path
 
 from common import Table, parser
 
@@ -51,22 +45,6 @@ def report_coverage(data, split):
             table.row(source, name, len(part), *figures)
 
 
-def report_build():
-    with tempfile.TemporaryDirectory() as home:
-        started = time.perf_counter()
-        subprocess.run(
-            [sys.executable, "-c", "from zhadv.cli.main import main; main()", "build-dicts"],
-            env=os.environ | {"ZHADV_HOME": home},
-            check=True,
-            capture_output=True,
-        )
-        seconds = time.perf_counter() - started
-        megabytes = (Path(home) / "dictionary.db").stat().st_size / 1e6
-    Table("build-dicts, seconds", "Dictionary, MB").row(seconds, megabytes)
-
-
 if __name__ == "__main__":
     arguments = parser(__doc__).parse_args()
     report_coverage(arguments.data, arguments.split)
-    if arguments.split == "test":
-        report_build()
