@@ -1,4 +1,4 @@
-"""How many of the substitutions that people really write `zhadv dict` lists; and the build time.
+"""How many of the substitutions that people really write `zhadv dict` lists.
 
 The ranking was tuned on the pairs of one half, chosen by a hash. `--split dev` shows that half
 alone; `--split test` shows the held-out half, and all pairs.

@@ -57,7 +57,7 @@ def test_proposals_are_well_formed(strategies, text, unit):
                 if unit == "word":
                     [edit] = edits
                     assert start <= edit.start <= edit.end <= end
-                elif name not in ("noise", "swap", "synonym"):
+                elif name not in ("noise", "filler", "swap", "synonym"):
                     assert [edit[:2] for edit in edits] == [(start, end)]
 
 

@@ -15,7 +15,7 @@ from zhadv.engine.constraints.protected import ProtectedSpans
 from zhadv.engine.draft import footprint
 from zhadv.engine.task import Attack, Task
 
-MAX_KEPT = 500_000
+MAX_KEPT = 60_000
 CODE_POINTS = 0x110000
 
 
@@ -52,7 +52,7 @@ class Choices:
         self._found: dict[tuple[int, str, int], tuple[int, int]] = {}
 
     def forget_if_full(self) -> None:
-        if len(self._found) + len(self._rows) // len(Table._fields) > MAX_KEPT:
+        if len(self._found) > MAX_KEPT:
             self._forget()
 
     def take(self, rows: np.ndarray) -> Table:

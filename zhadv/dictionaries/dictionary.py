@@ -13,7 +13,7 @@ from zhadv.core.text import is_han
 from zhadv.dictionaries.schema import seal
 from zhadv.dictionaries.sounds import blurred, toneless
 
-CACHED_LOOK_UPS = 1 << 16
+CACHED_LOOK_UPS = 1 << 14
 LONGEST_PHRASE = 4
 
 

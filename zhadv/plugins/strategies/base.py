@@ -13,14 +13,16 @@ from zhadv.plugins.context import Context
 #: (start, end, replacement, closeness), with offsets counted from the start of a word.
 Change = tuple[int, int, str, float]
 
-CACHED_WORDS = 1 << 14
+# Few enough that memory levels off early in a long run. Frequent words stay in.
+CACHED_WORDS = 1 << 12
+CACHED_CHARACTERS = 1 << 13
 MOST_FOR_A_WORD = 24
 
 # A named tuple's own constructor is Python code, and would double the cost of a proposal.
 _new = tuple.__new__
 
 
-@lru_cache(CACHED_WORDS)
+@lru_cache(CACHED_CHARACTERS)
 def clings(char: str) -> bool:
     """Whether `char` is drawn as one with the character before it, as an accent or a keycap is."""
     return bool(char) and (unicodedata.category(char)[0] == "M" or char == "\u200d")

@@ -7,7 +7,7 @@ from zhadv.core.edits import Edit, Proposal
 from zhadv.core.text import Document, is_han
 from zhadv.plugins.context import Context
 from zhadv.plugins.strategies.base import (
-    CACHED_WORDS,
+    CACHED_CHARACTERS,
     MOST_FOR_A_WORD,
     Change,
     WordStrategy,
@@ -21,7 +21,7 @@ NUMERALS = frozenset("零一二两三四五六七八九十百千万亿壹贰叁�
 COMMON_WORD = 20
 
 
-@lru_cache(CACHED_WORDS)
+@lru_cache(CACHED_CHARACTERS)
 def _script(char: str) -> str | None:
     """None for a character that must stay where it is."""
     if is_han(char):

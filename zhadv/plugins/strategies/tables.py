@@ -11,7 +11,7 @@ from zhadv.dictionaries.dictionary import Candidate
 from zhadv.dictionaries.sounds import blurred, toneless
 from zhadv.plugins.context import Context
 from zhadv.plugins.strategies.base import (
-    CACHED_WORDS,
+    CACHED_CHARACTERS,
     Change,
     WordStrategy,
     clings,
@@ -39,7 +39,7 @@ class TableStrategy(WordStrategy):
         self._originals = self.dictionary.originals(name)
         self._phrase_starts = {original[0] for original in self._originals if len(original) > 1}
         # Shared by all the words that hold a character, which keeps the cache of words small.
-        self._placed = lru_cache(CACHED_WORDS)(self._changes_at)
+        self._placed = lru_cache(CACHED_CHARACTERS)(self._changes_at)
 
     def propose(
         self, document: Document, edits: Sequence[Edit], positions: Sequence[int]
