@@ -10,6 +10,7 @@ from victims import victim_folder
 
 import zhadv
 from zhadv.models.folder import load_classifier
+from zhadv.plugins.recipes import RECIPES
 
 OUT = WORK / "scaling" / "out.jsonl"
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
@@ -69,7 +70,7 @@ def length(given):
     text = "".join(t for t, label in shuffled(given.data, "waimai", given.split) if label == "0")
     train = half_file(given.data, "waimai", "surrogate")
     table = Table("Recipe", "500 characters, s", "5,000 characters, s", "Ratio", "Queries")
-    for recipe in ("aegp", "transfer", "query", "textfooler", "bert-attack", "clare"):
+    for recipe in given.recipes:
         own, queries = [], []
         for size in (500, 5000):
             victim = Timed(victim_folder(given.data, "waimai", "linear"))
@@ -98,6 +99,7 @@ PARTS = {"memory": memory, "workers": workers, "length": length, "inside-bert": 
 if __name__ == "__main__":
     arguments = parser(__doc__)
     arguments.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
+    arguments.add_argument("--recipes", nargs="+", default=list(RECIPES), help="for length")
     given = arguments.parse_args()
     for part in given.parts:
         PARTS[part](given)
