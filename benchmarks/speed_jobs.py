@@ -56,8 +56,8 @@ def attacks(train, linear):
         )
 
     for name in registry().names("recipe"):
-        slow, learns = name not in ("aegp", "transfer", "query"), name in ("aegp", "transfer")
-        yield job("recipe", name, linear, slow, learns, recipe=name)
+        learns = name in ("aegp", "transfer", "query")
+        yield job("recipe", name, linear, slow=not learns, learns=learns, recipe=name)
     for name in registry().names("scorer"):
         victim = linear if name in ("deletion", "masking") else None
         yield job("scorer", name, victim, name == "attention", name == "tfidf", scorer=name)
