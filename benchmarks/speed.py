@@ -1,6 +1,7 @@
 """Times every command, recipe, scorer, strategy, model and victim kind, and the peers beside."""
 
 import shutil
+from functools import partial
 from itertools import cycle, islice
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -17,7 +18,7 @@ from zhadv.core.files import home
 
 # No attack or model was tuned on hotel, nor on either test split.
 TEXTS = {"titles": "thucnews", "reviews": "hotel"}
-LARGEST = 10_000
+SIZES = (1, 10, 100, 1000, 10_000)
 ENCODER = zhadv.AttackSettings.masked_lm
 GROUPS = ("command", "recipe", "scorer", "strategy", "model", "victim")
 
@@ -34,31 +35,34 @@ def with_empty_cache(*arguments):
 
 
 def time_job(given, corpus, job):
-    """Rows grow from 1 to 100 to 10,000, or to as many as should fit in `--seconds`."""
-    cells, count, spent = [], job.smallest, {}
-    for size in (1, 100, LARGEST):
-        if size < job.smallest:
-            cells.append("")
-            continue
-        if spent:
-            per_row = spent[count] / count
-            wanted = min(size, int(given.seconds / per_row))
-            if wanted < 2 * count:
-                cells.append("")
-                continue
-            count = min(wanted, 10 * count) if job.slow else wanted
+    """Rows grow tenfold at a time up to 10,000, while the next step should fit in `--seconds`."""
+    spent = {}
+    for count in SIZES[SIZES.index(job.smallest) :]:
         rows = rows_file(given, corpus, count)
         job.prepare(rows)
         if not spent:
             job.call(rows)  # fills the caches, and imports what the job needs
-        spent[count] = seconds_of(lambda: job.call(rows))  # noqa: B023
+        spent[count] = seconds_of(partial(job.call, rows))
+        fixed = spent.get(count // 10, 0)
+        if spent[count] + 10 * (spent[count] - fixed) > given.seconds and len(spent) > 1:
+            break
+
+    cells = {}
+    for shown in sorted({1, 100, count} & set(spent)):
+        rows = rows_file(given, corpus, shown)
+        job.prepare(rows)
         cost = run_zhadv(*job.arguments(rows))
-        shown = "" if count == size else f" ({count:,} rows)"
-        cells.append(f"{cost.seconds:.2f} / {spent[count]:.2f}{shown}")
-        if count == 1:
-            spent[1] /= 1 if job.slow else 100  # mostly the cost of starting
+        cells[shown] = f"{cost.seconds:.2f} / {spent[shown]:.2f}"
     cold = with_empty_cache(*job.arguments(rows_file(given, corpus, 1))) if job.learns else None
-    return *cells, cost.megabytes, cold.seconds if cold else ""
+    return (
+        cells.get(1, ""),
+        cells.get(100, ""),
+        f"{count:,}",
+        cells[count],
+        f"{spent[count] / spent[count // 10]:.1f}×",
+        cost.megabytes,
+        cold.seconds if cold else "",
+    )
 
 
 def matrix(given):
@@ -67,7 +71,7 @@ def matrix(given):
         corpus = TEXTS[name]
         train = half_file(given.data, corpus, "surrogate")
         linear, textcnn = (str(victim_folder(given.data, corpus, n)) for n in ("linear", "textcnn"))
-        table = Table(name, "1 row", "100 rows", "10,000 rows", "Peak MB", "Cold, 1 row")
+        table = Table(name, "1 row", "100 rows", "Most rows", "Those", "Growth", "Peak MB", "Cold")
         with jobs.loopback_service() as address:
             for job in (
                 *jobs.commands(train, linear),
@@ -113,7 +117,7 @@ def peer_attacks(given):
 
 
 def peer_augment(given):
-    rows, count = rows_file(given, "thucnews", LARGEST), 5
+    rows, count = rows_file(given, "thucnews", SIZES[-1]), 5
     table = Table("Augmenter", "Variants", "A second, once started", "A second, whole process")
     run = run_nlpcda(rows, count, 0.15, rerun=True)
     made = sum(len(row["variants"]) for row in run.rows)

@@ -32,8 +32,6 @@ class Job:
     prepare: Callable = lambda rows: None
     #: Training needs rows of two classes.
     smallest: int = 1
-    #: BERT reads a few dozen titles a second.
-    slow: bool = False
     #: Whether it learns from the training file, and so is slower with an empty cache.
     learns: bool = False
 
@@ -44,25 +42,24 @@ def flags(options):
 
 
 def attacks(train, linear):
-    def job(group, name, victim=None, slow=False, learns=False, **settings):
+    def job(group, name, victim=None, learns=False, **settings):
         options = {"train": train, "out": OUT} | ({"victim": victim} if victim else {})
         return Job(
             group,
             name,
             lambda rows: ["attack", rows, *flags(options | settings)],
             lambda rows: zhadv.attack(rows, zhadv.AttackSettings(**settings), **options),
-            slow=slow,
             learns=learns,
         )
 
     for name in registry().names("recipe"):
         learns = name in ("aegp", "transfer", "query")
-        yield job("recipe", name, linear, slow=not learns, learns=learns, recipe=name)
+        yield job("recipe", name, linear, learns=learns, recipe=name)
     for name in registry().names("scorer"):
         victim = linear if name in ("deletion", "masking") else None
-        yield job("scorer", name, victim, name == "attention", name == "tfidf", scorer=name)
+        yield job("scorer", name, victim, learns=name == "tfidf", scorer=name)
     for name in registry().names("strategy"):
-        yield job("strategy", name, slow=name == "mlm", scorer="random", strategies=(name,))
+        yield job("strategy", name, scorer="random", strategies=(name,))
 
 
 def models():
@@ -75,7 +72,6 @@ def models():
             lambda rows: ["train", rows, "--out", FOLDER, *flags(options)],
             lambda rows: zhadv.train(rows, FOLDER, zhadv.TrainSettings(**options)),
             smallest=100,
-            slow=name == "bert",
         )
 
     return map(job, MODELS)
@@ -126,7 +122,6 @@ def commands(train, linear):
         lambda rows: zhadv.audit(
             rows, linear, audit, zhadv.AuditSettings(rows_per_class=count(rows)), train=train
         ),
-        slow=True,
     )
     yield Job(
         "command",
@@ -167,7 +162,6 @@ def victims(train, linear, textcnn, encoder, address):
             lambda rows: ["predict", bare, *spec.arguments(), "--out", OUT],
             lambda rows: zhadv.write_predictions(bare, spec, OUT),
             unlabelled,
-            slow=name == "hf",
         )
 
     bare = SCRATCH / "unlabelled.jsonl"
