@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, field, replace
 from importlib.metadata import version
@@ -15,6 +15,7 @@ from zhadv.api.victims import VictimLike, victim_file, victim_spec
 from zhadv.api.workers import Workers
 from zhadv.core.errors import ZhadvError, unknown_name
 from zhadv.core.files import PathLike, content_hash, refuse_to_overwrite, sole_writer
+from zhadv.core.garbage import collecting_rarely
 from zhadv.core.progress import progress
 from zhadv.core.record import Record
 from zhadv.core.settings import AttackSettings
@@ -46,6 +47,7 @@ class Run:
         return RunFile(self.path).records() if self.path else iter(self.kept)
 
 
+@collecting_rarely()
 def attack(
     data: Source | None = None,
     settings: AttackSettings | None = None,
@@ -111,10 +113,7 @@ def attack(
                 kept.append(record)
             tally.add(record)
             advance(1)
-        details = {
-            "command": command,
-            "files": {"data": dataset.name, "train": context.train and context.train.name},
-            "overlap": context.train and _overlap(dataset, rows, context.train),
+        details = run_details(command, dataset, dataset.profile.hashes[:rows], context) | {
             "blind": not runner.attack.asks,
             "versions": {name: version(name) for name in ("numpy", "rjieba", "torch")},
             "resumed_from": done,
@@ -152,7 +151,7 @@ def plan_job(
     victim = victims[0] if victims else None
     job = Job(settings, source, victim, tuple(profile.classes), profile.multi_label, device)
     if corpus and any(victim_spec(each).defence for each in victims):
-        job = replace(job, train_overlaps=overlaps((row.text for row in dataset.rows()), corpus))
+        job = replace(job, train_overlaps=overlaps(profile.hashes, corpus))
     return job, job.context(corpus)
 
 
@@ -174,8 +173,13 @@ def run_identity(dataset: Dataset, rows: int, job: Job, context: Context) -> dic
     }
 
 
-def _overlap(dataset: Dataset, rows: int, train: Dataset) -> int:
-    """How many attacked rows have a text that was also learnt from."""
-    if train.profile.digest == dataset.profile.digest:
-        return rows
-    return int(shared_rows((row.text for row in islice(dataset.rows(), rows)), train).sum())
+def run_details(
+    command: str | None, dataset: Dataset, attacked: Iterable[int], context: Context
+) -> dict[str, Any]:
+    """Where a run's rows came from. `attacked` holds the `hash` of each of their texts."""
+    train = context.train
+    return {
+        "command": command,
+        "files": {"data": dataset.name, "train": train and train.name},
+        "overlap": train and int(shared_rows(attacked, train).sum()),
+    }

@@ -7,17 +7,18 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from zhadv.api.attacking import plan_job, run_identity
+from zhadv.api.attacking import plan_job, run_details, run_identity
 from zhadv.api.audit_folder import AuditFolder
 from zhadv.api.audit_plan import cost_of_a_row, describe_plan, plan_runs
 from zhadv.api.audit_runs import Examiner, GrowingRun, Subject
 from zhadv.api.victims import VictimLike, open_victim, victim_file, victim_spec
+from zhadv.api.workers import require_name
 from zhadv.core.audit_settings import AuditSettings
 from zhadv.core.errors import ZhadvError
 from zhadv.core.files import PathLike, sole_writer
+from zhadv.core.garbage import collecting_rarely
 from zhadv.core.source import Source
 from zhadv.data.dataset import open_dataset
-from zhadv.data.overlap import shared_rows
 from zhadv.data.run_file import RunFile
 from zhadv.engine.audit_ledger import Ledger
 from zhadv.engine.audit_sample import default_rows_per_class, draw_sample
@@ -29,6 +30,7 @@ from zhadv.reporting.wording import Wording
 logger = logging.getLogger("zhadv")
 
 
+@collecting_rarely()
 def audit(
     data: Source,
     victims: VictimLike | Sequence[VictimLike],
@@ -51,8 +53,8 @@ def audit(
     audited: list[Any] = list(victims) if isinstance(victims, list | tuple) else [victims]
     if not audited:
         raise ZhadvError("An audit needs a victim.")
-    if (workers > 1 or scheduler) and any(victim_spec(v).kind == "object" for v in audited):
-        raise ZhadvError("Workers load their own victim, so name it: py:FILE:NAME, say.")
+    for victim in audited if workers > 1 or scheduler else ():
+        require_name(victim)
     dataset = open_dataset(data)
     profile = dataset.profile
     if not profile.classes:
@@ -99,12 +101,7 @@ def audit(
             subjects.append(Subject(jobs[index], ledger, runs))
         examiner.examine(subjects, sample.rows)
 
-        texts = (row.text for row in sample.rows)
-        details = {
-            "command": command,
-            "files": {"data": dataset.name, "train": context.train and context.train.name},
-            "overlap": context.train and int(shared_rows(texts, context.train).sum()),
-        }
+        details = run_details(command, dataset, [hash(row.text) for row in sample.rows], context)
         findings = []
         for index, subject in enumerate(subjects):
             written = [(p, run) for p, run in zip(plan, subject.runs, strict=True) if run.rows]

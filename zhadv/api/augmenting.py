@@ -6,16 +6,16 @@ from dataclasses import replace
 
 from zhadv.api.context import make_context
 from zhadv.api.job import assemble, resolve_settings
+from zhadv.core.chunks import by_characters
 from zhadv.core.errors import ZhadvError
 from zhadv.core.files import PathLike
+from zhadv.core.garbage import collecting_rarely
 from zhadv.core.progress import progress
-from zhadv.core.settings import AttackSettings
+from zhadv.core.settings import GUARDS, AttackSettings
 from zhadv.core.source import Source
 from zhadv.data.dataset import Dataset, open_dataset
 from zhadv.data.output import write_variants
 from zhadv.defence.augmentation import Augmenter
-from zhadv.defence.restorer import chunks
-from zhadv.plugins.recipes import GUARDS
 
 logger = logging.getLogger("zhadv")
 
@@ -23,6 +23,7 @@ MAX_VARIANTS = 1000
 CHARACTERS_AT_ONCE = 500_000
 
 
+@collecting_rarely()
 def augment(
     data: Source, settings: AttackSettings | None = None, *, variants: int = 3
 ) -> list[list[str]]:
@@ -33,6 +34,7 @@ def augment(
     return list(_variants(open_dataset(data, labelled=False), settings, variants, False))
 
 
+@collecting_rarely()
 def write_augmented(
     data: Source,
     out: PathLike | None = None,
@@ -67,7 +69,9 @@ def _variants(
     settings = settings or AttackSettings()
     total, augmenter, short = dataset.profile.rows, make_augmenter(settings), 0
     with progress("Augmenting", total) as advance:
-        for rows in chunks(dataset.rows(), CHARACTERS_AT_ONCE // count, lambda row: len(row.text)):
+        for rows in by_characters(
+            dataset.rows(), CHARACTERS_AT_ONCE // count, lambda row: len(row.text)
+        ):
             ids, texts, _ = zip(*rows, strict=True)
             drawn = augmenter.variants(texts, ids, count, settings.seed)
             for text, found in zip(texts, drawn, strict=True):

@@ -14,7 +14,6 @@ from typing import Any
 from zhadv.api.job import Job
 from zhadv.api.victims import victim_file, victim_spec, with_victim_file
 from zhadv.api.workers import (
-    NETWORK_KINDS,
     SHARDS_AHEAD_A_WORKER,
     Shard,
     ShardRunner,
@@ -113,7 +112,7 @@ def on_cluster(job: Job, context: Context, address: str) -> Iterator[tuple[Submi
             raise ZhadvError(f"The Dask scheduler at {address} has no workers.") from None
         job, count = share_limits(job, len(client.nthreads()))
         # Each worker has a share of a network victim's limits, so only `count` shards may be out.
-        networked = job.victim is not None and victim_spec(job.victim).kind in NETWORK_KINDS
+        networked = job.victim is not None and victim_spec(job.victim).is_remote
         shipment = Shipment(job, context)
         client.register_plugin(shipment)
 

@@ -18,6 +18,7 @@ from zhadv.core.components import Strategy
 from zhadv.core.edits import apply_edits
 from zhadv.core.errors import ZhadvError
 from zhadv.core.files import PathLike, home
+from zhadv.core.garbage import collecting_rarely
 from zhadv.core.settings import AttackSettings
 from zhadv.core.text import Document
 from zhadv.core.version import VERSION
@@ -133,6 +134,7 @@ def _is_current() -> bool:
         return False
 
 
+@collecting_rarely()
 def _build(entries: Sequence[UserEntry], *, strict: bool) -> None:
     from zhadv.builders.compile import Builder, compile_dictionary
 

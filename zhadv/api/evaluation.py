@@ -1,5 +1,6 @@
 """Scores a finished run against any victims, and measures how far its texts moved."""
 
+from array import array
 from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
@@ -8,6 +9,7 @@ from zhadv.api.context import make_context
 from zhadv.api.victims import VictimLike, open_victim, victim_spec
 from zhadv.core.errors import ZhadvError, import_extra
 from zhadv.core.files import PathLike
+from zhadv.core.garbage import collecting_rarely
 from zhadv.core.progress import progress
 from zhadv.core.rows import label_names
 from zhadv.core.source import Source
@@ -22,29 +24,30 @@ from zhadv.engine.wmd import UNKNOWN_WORD_COST, word_movers_distance
 WMD_DIMENSIONS = 100
 
 
+@collecting_rarely()
 def evaluate(
     run: PathLike, victims: Sequence[VictimLike], *, train: Source | None = None
 ) -> list[Summary]:
     """A summary for each victim, with its name under "victim". A defence may learn from `train`."""
     file = RunFile(run)
     classes: set[str] = set()
-    rows, multi_label = 0, False
+    hashes, multi_label = array("q"), False
     for record in file.records():
         if record["label"] is None:
             raise ZhadvError(f"{run}: row id {record['id']} has no label to score a victim by.")
         classes.update(label_names(record["label"]))
         multi_label |= isinstance(record["label"], tuple)
-        rows += 1
+        hashes.append(hash(record["text"]))
     target = file.meta.get("settings", {}).get("target")
     context = make_context(train=None if train is None else open_dataset(train))
     if context.train:
-        context.train_overlaps = overlaps((r["text"] for r in file.records()), context.train)
+        context.train_overlaps = overlaps(hashes, context.train)
     summaries = []
     for victim in victims:
         name, tally = victim_spec(victim).name, Tally()
         with (
             open_victim(victim, sorted(classes), multi_label, context) as judge,
-            progress(f"Asking {name}", rows) as advance,
+            progress(f"Asking {name}", len(hashes)) as advance,
         ):
             for record in score_records(judge, file.records(), target):
                 tally.add(record)

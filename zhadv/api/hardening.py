@@ -13,6 +13,7 @@ from zhadv.api.job import resolve_settings
 from zhadv.api.training import read_training_rows
 from zhadv.core.errors import ZhadvError
 from zhadv.core.files import PathLike, refuse_to_overwrite
+from zhadv.core.garbage import collecting_rarely
 from zhadv.core.harden_settings import HardenSettings
 from zhadv.core.rows import Corpus
 from zhadv.core.settings import AttackSettings
@@ -41,6 +42,7 @@ class Hardened:
     after: dict[str, Any] | None
 
 
+@collecting_rarely()
 def harden(
     data: Source,
     out: PathLike,

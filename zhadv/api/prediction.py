@@ -3,12 +3,12 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import TypedDict
 
 from zhadv.api.context import make_context
 from zhadv.api.victims import VictimLike, open_victim, victim_file, victim_spec
+from zhadv.core.chunks import by_count
 from zhadv.core.files import PathLike, refuse_to_overwrite
 from zhadv.core.progress import progress
 from zhadv.core.rows import Label
@@ -82,12 +82,11 @@ def _predictions(
     # One class is too few to check a victim's labels against, and nothing here depends on it.
     classes = list(profile.classes) if len(profile.classes) > 1 else []
     context = make_context(train=train, device=victim_spec(victim).device)
-    rows = dataset.rows()
     with (
         open_victim(victim, classes, profile.multi_label, context) as judge,
         progress("Predicting", profile.rows) as advance,
     ):
-        while batch := list(islice(rows, judge.batch_size)):
+        for batch in by_count(dataset.rows(), judge.batch_size):
             for row, verdict in zip(batch, judge.ask([row.text for row in batch]), strict=True):
                 answer = verdict if isinstance(verdict, Answer) else None
                 yield Prediction(

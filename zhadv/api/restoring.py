@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypedDict, cast
 
 from zhadv.api.context import make_context
+from zhadv.core.chunks import by_characters
 from zhadv.core.edits import apply_edits
 from zhadv.core.files import PathLike, refuse_to_overwrite
 from zhadv.core.progress import progress
@@ -14,7 +15,7 @@ from zhadv.core.rows import Label
 from zhadv.core.source import Source
 from zhadv.data.dataset import Dataset, open_dataset
 from zhadv.data.output import write_records
-from zhadv.defence.restorer import DECODED_AT_ONCE, Restorer, chunks
+from zhadv.defence.restorer import DECODED_AT_ONCE, Restorer
 from zhadv.plugins.defences.restore import make_defence
 
 logger = logging.getLogger("zhadv")
@@ -80,7 +81,7 @@ def _restorations(
     changed = 0
     with progress("Restoring", total) as advance:
         size = DECODED_AT_ONCE // 16 if masked_lm else DECODED_AT_ONCE
-        for rows in chunks(dataset.rows(), size, lambda row: len(row.text)):
+        for rows in by_characters(dataset.rows(), size, lambda row: len(row.text)):
             for row, edits in zip(rows, restorer.restore([row.text for row in rows]), strict=True):
                 changed += bool(edits)
                 yield Restoration(

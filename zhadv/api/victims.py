@@ -72,6 +72,6 @@ def with_victim_file(spec: VictimSpec, path: Path) -> VictimSpec:
 
 
 def _named_file(spec: VictimSpec) -> str:
-    if spec.kind in ("http", "https", "openai", "object"):
+    if spec.is_remote or spec.kind == "object":
         return ""
     return split_reference(spec.argument)[0] if spec.kind == "py" else spec.argument

@@ -15,9 +15,10 @@ from multiprocessing.connection import Connection
 from typing import Any, Self
 
 from zhadv.api.job import Job, OpenJob, Usage, assemble, check_fit
-from zhadv.api.victims import victim_spec
+from zhadv.api.victims import VictimLike, victim_spec
+from zhadv.core.chunks import by_count
 from zhadv.core.errors import ZhadvError
-from zhadv.core.garbage import collect_garbage_rarely
+from zhadv.core.garbage import collecting_rarely
 from zhadv.core.record import Record
 from zhadv.core.rows import Row
 from zhadv.plugins.context import Context
@@ -25,7 +26,6 @@ from zhadv.plugins.context import Context
 # A victim makes rows slow, and a shard is what an interruption loses.
 ROWS_A_SHARD, ROWS_A_SHARD_WITH_VICTIM = 256, 64
 SHARDS_AHEAD_A_WORKER = 3
-NETWORK_KINDS = ("http", "https", "openai")
 
 Shard = tuple[list[Record], Usage]
 Submit = Callable[[list[Row]], "Future[Shard]"]
@@ -37,8 +37,8 @@ class Workers:
     def __init__(
         self, job: Job, context: Context, count: int, scheduler: str | None, rows: int
     ) -> None:
-        if job.victim is not None and victim_spec(job.victim).kind == "object":
-            raise ZhadvError("Workers load their own victim, so name it: py:FILE:NAME, say.")
+        if job.victim is not None:
+            require_name(job.victim)
         # Whatever must be learnt is learnt once, here, and the workers find it in the cache.
         self.attack = assemble(context)
         check_fit(self.attack, job)
@@ -62,14 +62,11 @@ class Workers:
         self._stack.__exit__(*error)
 
     def run(self, rows: Iterable[Row]) -> Iterator[Record]:
-        upcoming = iter(rows)
+        shards = by_count(rows, self._shard_size)
         running: deque[Future[Shard]] = deque()
         try:
             while True:
-                while len(running) < self._ahead and (
-                    shard := list(islice(upcoming, self._shard_size))
-                ):
-                    running.append(self._submit(shard))
+                running += map(self._submit, islice(shards, self._ahead - len(running)))
                 if not running:
                     return
                 records, usage = running.popleft().result()
@@ -81,12 +78,17 @@ class Workers:
             ) from error
 
 
+def require_name(victim: VictimLike) -> None:
+    if victim_spec(victim).kind == "object":
+        raise ZhadvError("Workers load their own victim, so name it: py:FILE:NAME, say.")
+
+
 def share_limits(job: Job, count: int) -> tuple[Job, int]:
     """The job for each of `count` workers, and how many may run, within the victim's limits."""
     if job.victim is None:
         return job, count
     spec = victim_spec(job.victim)
-    if spec.kind in NETWORK_KINDS:
+    if spec.is_remote:
         count = min(count, spec.concurrency)
         rate = spec.rate_limit and spec.rate_limit / count
         spec = replace(spec, rate_limit=rate, concurrency=spec.concurrency // count)
@@ -100,6 +102,7 @@ class ShardRunner:
         self._job = job
         self._open: OpenJob | None = None
 
+    @collecting_rarely()
     def __call__(self, rows: list[Row]) -> Shard:
         self._open = self._open or OpenJob(self._job, self._job.context())
         before = self._open.usage
@@ -143,7 +146,6 @@ def _start_process(job: Job, lifeline: Connection, threads: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_coordinator, daemon=True).start()
-    collect_garbage_rarely()
     threadpool_limits(threads)
     os.environ.setdefault("OMP_NUM_THREADS", str(threads))  # for torch, if it is imported later
     _process["runner"] = ShardRunner(job)

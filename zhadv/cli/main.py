@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from zhadv.core.errors import ZhadvError
-from zhadv.core.garbage import collect_garbage_rarely
+from zhadv.core.garbage import collecting_rarely
 from zhadv.core.printable import printable
 from zhadv.core.version import VERSION
 
@@ -70,5 +70,5 @@ def main() -> None:
         # Redirected output would otherwise take the Windows code page.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    collect_garbage_rarely()
-    cli()
+    with collecting_rarely():
+        cli()

@@ -1,8 +1,21 @@
-"""A setting for the processes that zhadv owns. A host program's collector is left alone."""
+"""Searches and builds make millions of short-lived tuples, which the collector keeps rescanning."""
 
 import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+THRESHOLDS = (100_000, 20, 100)
 
 
-def collect_garbage_rarely() -> None:
-    """Searches make millions of short-lived tuples, which the default keeps rescanning."""
-    gc.set_threshold(100_000, 20, 100)
+@contextmanager
+def collecting_rarely() -> Iterator[None]:
+    """Also a decorator. A host program gets its own thresholds back."""
+    before = gc.get_threshold()
+    if before[0]:  # 0 means that the host turned collection off
+        gc.set_threshold(*THRESHOLDS)
+    try:
+        yield
+    finally:
+        # A call that overlapped another thread's leaves the restoring to that one.
+        if before != THRESHOLDS:
+            gc.set_threshold(*before)

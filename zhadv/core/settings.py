@@ -6,6 +6,9 @@ from dataclasses import dataclass, replace
 from zhadv.core.errors import ZhadvError, unknown_name
 from zhadv.core.text import Unit
 
+#: The constraints that keep a text saying what it said.
+GUARDS = ("protected", "antonyms", "negation")
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -14,7 +17,7 @@ class Recipe:
     search: str
     scorer: str
     strategies: tuple[str, ...]
-    constraints: tuple[str, ...] = ("protected", "antonyms", "negation")
+    constraints: tuple[str, ...] = GUARDS
     #: Takes the place of `scorer` when there is no corpus to learn from.
     untrained_scorer: str | None = None
     min_closeness: float = 0.0

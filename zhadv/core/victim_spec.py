@@ -88,6 +88,10 @@ class VictimSpec:
         return self._split()[1]
 
     @property
+    def is_remote(self) -> bool:
+        return self.kind in ("http", "https", "openai")
+
+    @property
     def name(self) -> str:
         """`spec` without its secrets, for messages and reports."""
         return public_address(self.spec)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from typing import Any
 
 # Apostrophes that a text already has are counted in, so that `unguard` undoes `guard` exactly.
@@ -20,6 +21,10 @@ def cell_text(value: Any) -> str:
     if isinstance(value, bool | list | tuple | dict):
         return json.dumps(value, ensure_ascii=False)
     return str(value)
+
+
+def is_blank(cells: Iterable[Any]) -> bool:
+    return not any(map(str.strip, map(cell_text, cells)))
 
 
 def guard(text: str) -> str:

@@ -3,9 +3,10 @@
 import hashlib
 import logging
 import os
+from array import array
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -14,7 +15,7 @@ from zhadv.core.errors import ZhadvError
 from zhadv.core.rows import MAX_CLASSES, MAX_TEXT_LENGTH, Corpus, Label, Row, label_names
 from zhadv.core.source import DataFile, Source
 from zhadv.data import labels
-from zhadv.data.cells import cell_text
+from zhadv.data.cells import cell_text, is_blank
 from zhadv.data.delimited import DelimitedTable
 from zhadv.data.json_tables import ItemTable, JsonLinesTable, open_json
 from zhadv.data.layout import Layout, find_layout
@@ -35,6 +36,8 @@ class Profile:
     multi_label: bool
     #: SHA-256 of the texts and labels, whatever the format that they came in.
     digest: str
+    #: Each text's `hash`, to find rows that two datasets share without reading them again.
+    hashes: Sequence[int] = field(compare=False, repr=False)
 
 
 class Dataset:
@@ -66,9 +69,10 @@ class Dataset:
     @cached_property
     def profile(self) -> Profile:
         counts: Counter[Label | None] = Counter()
-        digest = hashlib.sha256()
+        digest, hashes = hashlib.sha256(), array("q")
         for _, text, label in self.rows():
             counts[label] += 1
+            hashes.append(hash(text))
             digest.update(f"{len(text)}:{text}{label!a}".encode())
         classes: Counter[str] = Counter()
         for label, count in counts.items():
@@ -78,14 +82,14 @@ class Dataset:
         if 0 < len(lone) <= min(len(by_name) - len(lone), 5) and counts.total() > 2 * len(by_name):
             # Often a row of totals, a second header or a typing slip.
             logger.warning("%s has only one row labelled %s.", self.name, " or ".join(lone))
-        return Profile(counts.total(), by_name, self.layout.multi_label, digest.hexdigest())
+        return Profile(counts.total(), by_name, self.layout.multi_label, digest.hexdigest(), hashes)
 
     def _text(self, record: Record) -> str:
         column, width = self.layout.text, self.layout.width
         if isinstance(record, dict):
             if column not in record:
                 raise ValueError(f"there is no {column!r} field.")
-        elif len(record) > width and any(cell_text(extra).strip() for extra in record[width:]):
+        elif len(record) > width and not is_blank(record[width:]):
             raise ValueError(
                 f"there are {len(record)} cells, where the table has {width}. Put a text "
                 "that holds the delimiter in quotes."

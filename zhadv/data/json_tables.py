@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from zhadv.core.errors import ZhadvError
-from zhadv.data.cells import cell_text
+from zhadv.data.cells import is_blank
 from zhadv.data.table import Record, Table
 from zhadv.data.text_file import TextFile
 
@@ -31,7 +31,7 @@ class ItemTable(Table):
             record: Record
             if isinstance(item, dict):
                 # A lone field that is empty is an empty text, not a blank row.
-                if len(item) != 1 and not any(cell_text(v).strip() for v in item.values()):
+                if len(item) != 1 and is_blank(item.values()):
                     continue
                 record = item
             elif isinstance(item, list | tuple):

@@ -73,17 +73,22 @@ def holds_flags(values: Iterable[Any]) -> bool:
 def one_label(column: Column) -> LabelReader:
     def read(record: Record) -> str | None:
         value = cell(record, column)
-        name = label_name(value)
         if isinstance(value, dict):
             raise ValueError("the label is an object, not a name or a number.")
-        if name.startswith("[") and _listed(value) is not None:
-            raise ValueError(
-                "the label is a list, but the first rows have one label each. For multi-label "
-                "data, give --label-column with a comma after the column's name."
-            )
-        return name or None
+        return _lone_label(cell_text(value))
 
     return read
+
+
+@lru_cache(maxsize=4096)
+def _lone_label(text: str) -> str | None:
+    name = label_name(text)
+    if _listed(name) is not None:
+        raise ValueError(
+            "the label is a list, but the first rows have one label each. For multi-label "
+            "data, give --label-column with a comma after the column's name."
+        )
+    return name or None
 
 
 def label_list(column: Column) -> LabelReader:

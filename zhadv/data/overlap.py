@@ -10,13 +10,11 @@ from zhadv.data.dataset import Dataset
 CHANCE_OVERLAP = 0.05
 
 
-def shared_rows(texts: Iterable[str], train: Dataset) -> np.ndarray:
-    """For each text, whether a training row has it too."""
-    attacked = np.fromiter(map(hash, texts), np.int64)
-    learnt = np.fromiter((hash(row.text) for row in train.rows()), np.int64)
-    learnt.sort()
+def shared_rows(hashes: Iterable[int], train: Dataset) -> np.ndarray:
+    """For each text's `hash`, whether a training row has that text too."""
+    attacked, learnt = np.fromiter(hashes, np.int64), np.sort(train.profile.hashes)
     return learnt[np.searchsorted(learnt, attacked) % len(learnt)] == attacked
 
 
-def overlaps(texts: Iterable[str], train: Dataset) -> bool:
-    return bool(shared_rows(texts, train).mean() > CHANCE_OVERLAP)
+def overlaps(hashes: Iterable[int], train: Dataset) -> bool:
+    return bool(shared_rows(hashes, train).mean() > CHANCE_OVERLAP)

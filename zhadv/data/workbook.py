@@ -6,7 +6,7 @@ from typing import Any
 
 from zhadv.core.errors import ZhadvError, unknown_name
 from zhadv.data import column_names
-from zhadv.data.cells import cell_text
+from zhadv.data.cells import is_blank
 from zhadv.data.table import MAX_TITLE_ROWS, Table
 
 
@@ -18,7 +18,7 @@ class SheetTable(Table):
 
     def records(self) -> Iterator[tuple[int, list[Any]]]:
         for number, cells in enumerate(self._rows, 1):
-            if any(cell_text(value).strip() for value in cells):
+            if not is_blank(cells):
                 yield number, cells
 
 

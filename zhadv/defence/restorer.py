@@ -2,16 +2,17 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
+from zhadv.core.chunks import by_characters
 from zhadv.core.edits import Edit, apply_edits
 from zhadv.core.errors import ZhadvError
 from zhadv.core.files import PathLike, content_hash
@@ -30,8 +31,6 @@ DESCRIPTION, TABLES = "restorer.json", "restorer.safetensors"
 #: Characters to decode, and to count, at a time.
 DECODED_AT_ONCE, COUNTED_AT_ONCE = 16_000, 2_000_000
 MOST_LATIN_WORDS = 20_000
-
-T = TypeVar("T")
 
 
 class Restorer:
@@ -54,7 +53,7 @@ class Restorer:
         """`texts` are clean, and are read once."""
         counts = CorpusCounts(simplified_tokens(dictionary))
         words: Counter[str] = Counter()
-        for chunk in chunks(texts, COUNTED_AT_ONCE):
+        for chunk in by_characters(texts, COUNTED_AT_ONCE):
             counts.add(chunk)
             words.update(word for word in WORD.findall("\n".join(chunk)) if not word.isdigit())
             words = Counter(dict(words.most_common(10 * MOST_LATIN_WORDS)))
@@ -77,7 +76,11 @@ class Restorer:
         """For each text, the sorted edits that undo its disguises. Many at once are far quicker."""
         if isinstance(texts, str):
             raise TypeError("restore takes a list of texts. For one text, call the restorer.")
-        return [edits for chunk in chunks(texts, DECODED_AT_ONCE) for edits in self._decode(chunk)]
+        return [
+            edits
+            for chunk in by_characters(texts, DECODED_AT_ONCE)
+            for edits in self._decode(chunk)
+        ]
 
     def _decode(self, texts: list[str]) -> list[list[Edit]]:
         batch = Batch(texts)
@@ -149,18 +152,3 @@ class Restorer:
 
 def _values(part: Channel | LanguageModel) -> dict[str, Any]:
     return {field.name: getattr(part, field.name) for field in fields(part)}
-
-
-def chunks(
-    items: Iterable[T], characters: int, length: Callable[[Any], int] = len
-) -> Iterator[list[T]]:
-    """Consecutive texts or rows, about this many characters at a time."""
-    chunk, size = [], 0
-    for item in items:
-        chunk.append(item)
-        size += length(item) + 1
-        if size >= characters:
-            yield chunk
-            chunk, size = [], 0
-    if chunk:
-        yield chunk

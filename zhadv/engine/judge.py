@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from zhadv.core.chunks import by_count
 from zhadv.core.errors import VictimError, ZhadvError, unknown_name
 from zhadv.core.rows import label_names
 from zhadv.core.victim import Answer, Victim
@@ -88,10 +89,9 @@ class Judge:
 
     def ask(self, texts: Sequence[str]) -> list[Verdict]:
         """An answer or an error for each text. Raises `ZhadvError` if the labels do not match."""
-        texts = list(texts)
         replies = []
-        for start in range(0, len(texts), self.batch_size):
-            replies += self._call(texts[start : start + self.batch_size])
+        for batch in by_count(texts, self.batch_size):
+            replies += self._call(batch)
         verdicts = self._read(replies)
         if self._hides_scores:
             return [Answer(v.label, None) if isinstance(v, Answer) else v for v in verdicts]

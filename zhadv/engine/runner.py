@@ -2,9 +2,9 @@
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from typing import cast
 
+from zhadv.core.chunks import by_count
 from zhadv.core.components import Case, Scorer
 from zhadv.core.edits import apply_edits
 from zhadv.core.errors import VictimError, ZhadvError
@@ -57,8 +57,7 @@ def _probe_only(task: Task) -> Asking[Outcome]:
 
 def _tasks(attack: Attack, rows: Iterable[Row]) -> Iterator[tuple[Row, Task]]:
     settings = attack.settings
-    upcoming = iter(rows)
-    while chunk := list(islice(upcoming, ROWS_SCORED_AT_ONCE)):
+    for chunk in by_count(rows, ROWS_SCORED_AT_ONCE):
         tasks = []
         for row in chunk:
             rng = random.Random(f"{settings.seed}:{row.id}")

@@ -62,7 +62,7 @@ def fit(corpus: Corpus, settings: TrainSettings, traits: Traits | None) -> Linea
 
 
 def _logistic(features: csr_array, targets: np.ndarray) -> Fitted:
-    return fit_logistic(features, targets, INVERSE_PENALTY, solver="newton-cg")
+    return fit_logistic(features, targets, INVERSE_PENALTY)
 
 
 def _nbsvm(features: csr_array, targets: np.ndarray) -> Fitted:

@@ -13,7 +13,7 @@ def fit_logistic(
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.linear_model import LogisticRegression
 
-    model = LogisticRegression(**options)
+    model = LogisticRegression(solver="newton-cg", **options)
     # scikit-learn 1.10 puts alpha in the place of C.
     has_alpha = "alpha" in model.get_params()
     model.set_params(**{"alpha": 1 / inverse_penalty} if has_alpha else {"C": inverse_penalty})

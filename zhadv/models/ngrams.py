@@ -100,7 +100,7 @@ class LinearSurrogate(ABC):
         values = (idf[columns] / norms[owners]).astype(np.float32)
         matrix = csr_array((values, (owners, columns)), shape=shape)
         # A stand-in needs the direction of the weights, not their last digits.
-        weights, bias = fit_logistic(matrix, targets, 4, max_iter=50)
+        weights, bias = fit_logistic(matrix, targets, 4, max_iter=6)
         if len(classes) == 2:
             weights, bias = weights * [-0.5, 0.5], bias * [-0.5, 0.5]
         trust = seen_in / (seen_in + HALF_TRUSTED_AT)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
+from zhadv.core.chunks import by_count
 from zhadv.models.pretrained import load_pretrained
 
 BATCH_SIZE = 64
@@ -20,8 +21,7 @@ class SentenceEncoder:
         """Rows of unit length. Texts that the previous call had are not read again."""
         vectors = {text: self._latest[text] for text in texts if text in self._latest}
         new = sorted(dict.fromkeys(text for text in texts if text not in vectors), key=len)
-        for first in range(0, len(new), BATCH_SIZE):
-            batch = new[first : first + BATCH_SIZE]
+        for batch in by_count(new, BATCH_SIZE):
             inputs = self._tokenizer(
                 batch, padding=True, truncation=True, max_length=MAX_TOKENS, return_tensors="pt"
             ).to(self._network.device)

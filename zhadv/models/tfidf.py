@@ -11,6 +11,7 @@ import numpy as np
 from safetensors.numpy import load, save
 from scipy.sparse import csr_array
 
+from zhadv.core.chunks import by_count
 from zhadv.core.errors import ZhadvError
 from zhadv.core.text import Unit
 from zhadv.models.classifier import Traits
@@ -95,7 +96,7 @@ class Tfidf:
         self, function: Callable[[csr_array], np.ndarray], texts: Sequence[str]
     ) -> np.ndarray:
         """`function` of the texts' features, which are never all held at once."""
-        chunks = (texts[i : i + TEXTS_PER_CHUNK] for i in range(0, len(texts), TEXTS_PER_CHUNK))
+        chunks = by_count(texts, TEXTS_PER_CHUNK)
         return np.concatenate([function(self.transform(chunk)) for chunk in chunks])
 
     def write(self, folder: Path) -> None:

@@ -14,8 +14,9 @@ from zhadv.plugins.context import Context
 
 logger = logging.getLogger("zhadv")
 
-# Characters, words, prototypes. The word model's gains are the largest and the least certain.
-WEIGHTS = (0.55, 0.2, 0.25)
+# Characters, then words. The word model's gains are the largest and the least certain.
+NGRAM_WEIGHTS = (0.55, 0.2)
+PROTOTYPE_WEIGHT = 0.25
 
 
 def prototype_network(context: Context, unit: Unit) -> PrototypeNetwork:
@@ -41,19 +42,27 @@ def prototype_network(context: Context, unit: Unit) -> PrototypeNetwork:
     return context.shared(f"prototypes-{unit}", load)
 
 
-def surrogates(context: Context) -> Ensemble:
+def ngram_surrogates(context: Context) -> Ensemble:
+    """Quick to learn, and enough for a search that the victim's answers will correct."""
+
     def write(kind: type[LinearSurrogate], folder: Path) -> None:
         kind.fit(context.corpus).save(folder)
 
     def load() -> Ensemble:
-        network = prototype_network(context, "char")
-        linear = [
+        members = [
             kind.load(context.learn(kind.__name__, None, partial(write, kind)))
             for kind in (CharacterSurrogate, WordSurrogate)
         ]
-        return Ensemble([*linear, network], WEIGHTS)
+        return Ensemble(members, NGRAM_WEIGHTS)
 
-    return context.shared("surrogates", load)
+    require_classes(context)
+    return context.shared("n-grams", load)
+
+
+def all_surrogates(context: Context) -> Ensemble:
+    """With the prototype network too, so that blind edits carry over to neural victims."""
+    members = [*ngram_surrogates(context).members, prototype_network(context, "char")]
+    return Ensemble(members, (*NGRAM_WEIGHTS, PROTOTYPE_WEIGHT))
 
 
 def require_classes(context: Context) -> None:

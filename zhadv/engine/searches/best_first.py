@@ -1,5 +1,6 @@
 """CLARE's search: find the best action at each position, then apply them best first."""
 
+from zhadv.core.chunks import by_count
 from zhadv.core.edits import Proposal
 from zhadv.engine.task import Asking, Outcome, Task
 
@@ -15,9 +16,8 @@ class BestFirstSearch:
         reach = max(spare // FEWEST_ACTIONS_A_POSITION, min(task.edit_budget, spare // 2), 1)
         positions = task.ranked()[:reach]
         actions: list[tuple[float, Proposal]] = []
-        for first in range(0, len(positions), POSITIONS_AT_ONCE):
-            offered = task.proposals(draft, positions[first : first + POSITIONS_AT_ONCE])
-            for proposals in offered:
+        for some in by_count(positions, POSITIONS_AT_ONCE):
+            for proposals in task.proposals(draft, some):
                 likeliest = sorted(proposals, key=lambda proposal: -proposal.closeness)
                 if allowed := task.allowed(draft, likeliest[: spare // len(positions)]):
                     answers = yield [draft.plus(proposal) for proposal in allowed]

@@ -1,13 +1,12 @@
 """The built-in recipes."""
 
-from zhadv.core.settings import Recipe
+from zhadv.core.settings import GUARDS, Recipe
 from zhadv.plugins.hooks import Register, hookimpl
 
 DISGUISES = (
     *("pinyin", "split", "radical", "shape", "homophone", "dialect"),
     *("noise", "swap", "synonym", "traditional", "martian"),
 )
-GUARDS = ("protected", "antonyms", "negation")
 LEGIBLE = (*GUARDS, "legible")
 READABLE = 0.5
 # The papers set no budget. This one binds only on texts of many hundred characters.
@@ -25,7 +24,7 @@ RECIPES = {
     "query": (
         Recipe(
             "guided",
-            "margin",
+            "ngram",
             (*DISGUISES, "filler"),
             LEGIBLE,
             untrained_scorer="lexicon",

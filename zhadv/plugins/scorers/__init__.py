@@ -7,7 +7,8 @@ from zhadv.plugins.hooks import Register, hookimpl
 def zhadv_scorers(register: Register) -> None:
     for name, factory, summary in (
         ("proto", "proto:PrototypeScorer", "How far deleting a unit moves it from its prototype"),
-        ("margin", "margin:MarginScorer", "Signed margin that the surrogates lose without a unit"),
+        ("margin", "margin:margin", "Signed margin that the surrogates lose without a unit"),
+        ("ngram", "margin:ngram", "The same, by the n-gram surrogates alone; quick to learn"),
         ("tfidf", "counts:TfidfScorer", "Term frequency times inverse document frequency"),
         ("lexicon", "counts:LexiconScorer", "Rarity of the word in Chinese; needs no corpus"),
         ("attention", "attention:AttentionScorer", "Last-layer attention of a fine-tuned BERT"),

@@ -6,13 +6,22 @@ import numpy as np
 
 from zhadv.core.components import Case
 from zhadv.core.rows import label_names
+from zhadv.core.surrogate import Surrogate
 from zhadv.plugins.context import Context
-from zhadv.plugins.learnt import surrogates
+from zhadv.plugins.learnt import all_surrogates, ngram_surrogates
+
+
+def margin(context: Context) -> "MarginScorer":
+    return MarginScorer(all_surrogates(context))
+
+
+def ngram(context: Context) -> "MarginScorer":
+    return MarginScorer(ngram_surrogates(context))
 
 
 class MarginScorer:
-    def __init__(self, context: Context) -> None:
-        self._surrogate = surrogates(context)
+    def __init__(self, surrogate: Surrogate) -> None:
+        self._surrogate = surrogate
 
     def score(self, cases: Sequence[Case]) -> list[list[float]]:
         return [self._score(case) for case in cases]

@@ -2,6 +2,7 @@
 
 import math
 
+from zhadv.core.chunks import by_count
 from zhadv.core.victim import Answer
 from zhadv.engine.goal import Goal
 from zhadv.engine.task import Asking, Task
@@ -28,7 +29,7 @@ class DeletionScorer:
             return scores
         # When there are more units than queries, neighbours are probed together.
         size = math.ceil(len(task.editable) / affordable)
-        groups = [task.editable[i : i + size] for i in range(0, len(task.editable), size)]
+        groups = list(by_count(task.editable, size))
         text, spans = task.document.text, task.document.spans
         answers = yield [
             text[: spans[group[0]][0]] + self.filler + text[spans[group[-1]][1] :]

@@ -8,7 +8,7 @@ from zhadv.engine.searches.ranked import RankedRandomSearch
 from zhadv.engine.searches.transfer import TransferSearch
 from zhadv.plugins.constraints.factories import similarity
 from zhadv.plugins.context import Context
-from zhadv.plugins.learnt import surrogates
+from zhadv.plugins.learnt import all_surrogates, ngram_surrogates
 
 # The ε of BERT-Attack's own code.
 TOP_SHARE = 0.4
@@ -19,7 +19,7 @@ def ranked(context: Context) -> RankedRandomSearch:
 
 
 def transfer(context: Context) -> TransferSearch:
-    return TransferSearch(surrogates(context))
+    return TransferSearch(all_surrogates(context))
 
 
 def guided(context: Context) -> GuidedSearch:
@@ -27,7 +27,9 @@ def guided(context: Context) -> GuidedSearch:
         word = context.dictionary.word(text)
         return word.frequency if word else 0
 
-    prior = SurrogatePrior(surrogates(context)) if context.train else UntrainedPrior(frequency)
+    prior = (
+        SurrogatePrior(ngram_surrogates(context)) if context.train else UntrainedPrior(frequency)
+    )
     return GuidedSearch(prior, gives_up=bool(context.settings.gives_up))
 
 

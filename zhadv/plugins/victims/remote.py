@@ -4,6 +4,7 @@ from abc import abstractmethod
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from zhadv.core.chunks import by_count
 from zhadv.core.errors import VictimError
 from zhadv.core.victim import Victim
 from zhadv.core.victim_spec import VictimSpec
@@ -36,8 +37,7 @@ class RemoteVictim(Victim):
         if self._max_length:
             self.truncated += sum(len(text) > self._max_length for text in texts)
             texts = [text[: self._max_length] for text in texts]
-        size = 1 if self.one_text else self.batch_size
-        batches = [texts[start : start + size] for start in range(0, len(texts), size)]
+        batches = by_count(texts, 1 if self.one_text else self.batch_size)
         return [answer for answers in self._pool.map(self._answers, batches) for answer in answers]
 
     def close(self) -> None:
