@@ -8,7 +8,7 @@ from hypothesis import given, strategies as st
 
 import zhadv
 from zhadv import AttackSettings
-from zhadv.api import augmenting
+from zhadv.defence import augmentation
 
 
 def test_variants_are_distinct_and_repeat_with_the_seed(example):
@@ -24,7 +24,7 @@ def test_variants_are_distinct_and_repeat_with_the_seed(example):
 def test_batches_change_no_variant(example, monkeypatch):
     texts = [text for text, _ in example[:40]]
     whole = zhadv.augment(texts)
-    monkeypatch.setattr(augmenting, "CHARACTERS_AT_ONCE", 200)
+    monkeypatch.setattr(augmentation, "CHARACTERS_AT_ONCE", 200)
     assert zhadv.augment(texts) == whole
 
 
@@ -58,6 +58,26 @@ def test_homophones_follow_the_context():
     (variants,) = zhadv.augment(["银行"], AttackSettings(strategies=("homophone",)), variants=99)
     assert "银航" in variants
     assert "银型" not in variants
+
+
+@pytest.mark.parametrize("text", ["去银行的人行道", "慢慢地走到目的地", "很长的路让他长大", "銀行"])
+def test_variants_are_those_that_an_attack_could_make(text):
+    settings = AttackSettings(unit="char", rate=0.01, strategies=("pinyin",), scorer="random")
+    (variants,) = zhadv.augment([text], settings, variants=50)
+    attacked = {record["adversarial"] for record in zhadv.attack([text] * 150, settings).records()}
+    assert set(variants) == attacked
+
+
+def test_a_kept_augmenter_draws_afresh_with_each_seed(example):
+    texts, augmenter = [text for text, _ in example[:20]], zhadv.open_augmenter()
+    assert augmenter.variants(texts, seed=1) != augmenter.variants(texts) == zhadv.augment(texts)
+    assert augmenter.variants(texts[5:], first_id=5) == augmenter.variants(texts)[5:]
+
+
+def test_anchored_patterns_protect_every_row():
+    settings = AttackSettings(unit="char", rate=1, protect=("^会员",))
+    for variants in zhadv.augment(["会员大礼包", "会员专享"], settings, variants=20):
+        assert all(variant.startswith("会员") for variant in variants)
 
 
 def test_other_columns_and_rows_with_nothing_to_edit_are_kept(run, tmp_path):

@@ -1,6 +1,10 @@
 from .api.attacking import Run as Run, attack as attack
 from .api.auditing import audit as audit
-from .api.augmenting import augment as augment, write_augmented as write_augmented
+from .api.augmenting import (
+    augment as augment,
+    open_augmenter as open_augmenter,
+    write_augmented as write_augmented,
+)
 from .api.dictionaries import (
     build_dictionary as build_dictionary,
     look_up as look_up,

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from zhadv.api.context import make_context
 from zhadv.api.job import assemble, resolve_settings
@@ -15,12 +16,11 @@ from zhadv.core.settings import GUARDS, AttackSettings
 from zhadv.core.source import Source
 from zhadv.data.dataset import Dataset, open_dataset
 from zhadv.data.output import write_variants
-from zhadv.defence.augmentation import Augmenter
+from zhadv.defence.augmentation import CHARACTERS_AT_ONCE, Augmenter
+from zhadv.defence.choices import Choices
+from zhadv.plugins.registry import registry
 
 logger = logging.getLogger("zhadv")
-
-MAX_VARIANTS = 1000
-CHARACTERS_AT_ONCE = 500_000
 
 
 @collecting_rarely()
@@ -48,7 +48,9 @@ def write_augmented(
     write_variants(dataset, out, _variants(dataset, settings, variants, keep_original))
 
 
-def make_augmenter(settings: AttackSettings) -> Augmenter:
+def open_augmenter(settings: AttackSettings | None = None) -> Augmenter:
+    """An augmenter to keep, for disguising each batch of a training loop afresh."""
+    settings = settings or AttackSettings()
     settings = replace(settings, recipe="aegp", scorer="random", search="ranked")
     # `legible` needs a word's neighbours, and a model should learn from hard cases too.
     settings = replace(settings, constraints=settings.constraints or GUARDS)
@@ -58,22 +60,30 @@ def make_augmenter(settings: AttackSettings) -> Augmenter:
             "Variants are made a word at a time, and mlm needs the sentence. "
             "Use: zhadv attack --scorer random --strategies mlm"
         )
-    return Augmenter(assemble(make_context(settings)))
+    context = make_context(settings)
+    attack = assemble(context)
+    choices = Choices(attack, context.dictionary)
+
+    def write(folder: Path) -> None:
+        from zhadv.builders.lexicon import EVERYDAY
+
+        choices.prepare("".join(sorted(EVERYDAY)), folder)
+
+    plugins = sorted({component.provider for component in registry().components})
+    decisive = settings.strategies, settings.constraints, settings.min_closeness, plugins
+    choices.load(context.learn("choices", [context.dictionary.fingerprint, *decisive], write))
+    return Augmenter(attack, choices)
 
 
 def _variants(
     dataset: Dataset, settings: AttackSettings | None, count: int, keep_original: bool
 ) -> Iterator[list[str]]:
-    if not 1 <= count <= MAX_VARIANTS:
-        raise ZhadvError(f"--variants must be from 1 to {MAX_VARIANTS}, not {count}.")
-    settings = settings or AttackSettings()
-    total, augmenter, short = dataset.profile.rows, make_augmenter(settings), 0
+    total, augmenter, short = dataset.profile.rows, open_augmenter(settings), 0
     with progress("Augmenting", total) as advance:
-        for rows in by_characters(
-            dataset.rows(), CHARACTERS_AT_ONCE // count, lambda row: len(row.text)
-        ):
-            ids, texts, _ = zip(*rows, strict=True)
-            drawn = augmenter.variants(texts, ids, count, settings.seed)
+        size = CHARACTERS_AT_ONCE // max(count, 1)
+        for rows in by_characters(dataset.rows(), size, lambda row: len(row.text)):
+            texts = [row.text for row in rows]
+            drawn = augmenter.variants(texts, count, first_id=rows[0].id)
             for text, found in zip(texts, drawn, strict=True):
                 short += len(found) < count
                 # A text with nothing to edit passes through, so that no row is lost.

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from zhadv.api.attacking import attack
-from zhadv.api.augmenting import make_augmenter
+from zhadv.api.augmenting import open_augmenter
 from zhadv.api.dictionaries import open_dictionary
 from zhadv.api.job import resolve_settings
 from zhadv.api.training import read_training_rows
@@ -78,7 +78,7 @@ def harden(
             rate=TRAINING_RATE,
             protect=hardening.protect,
         )
-        adversary = Adversary(corpus, make_augmenter(disguises), front, settings.seed)
+        adversary = Adversary(corpus, open_augmenter(disguises), front, settings.seed)
     smoothing = LABEL_SMOOTHING if settings.label_smoothing is None else settings.label_smoothing
     model = train_classifier(
         Corpus(front.read_training(corpus.texts), corpus.labels),

@@ -1,5 +1,7 @@
 """The `zhadv` command: finds the subcommand and turns errors into messages."""
 
+import atexit
+import gc
 import io
 import sys
 from importlib import import_module
@@ -8,7 +10,7 @@ from typing import Any
 import click
 
 from zhadv.core.errors import ZhadvError
-from zhadv.core.garbage import collecting_rarely
+from zhadv.core.garbage import THRESHOLDS
 from zhadv.core.printable import printable
 from zhadv.core.version import VERSION
 
@@ -70,5 +72,7 @@ def main() -> None:
         # Redirected output would otherwise take the Windows code page.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    with collecting_rarely():
-        cli()
+    gc.set_threshold(*THRESHOLDS)
+    # Otherwise the interpreter's last act is to scan everything that the command made.
+    atexit.register(gc.freeze)
+    cli()

@@ -23,6 +23,8 @@ _READ_ONLY = (".xls", ".xlsm", ".ods")
 _NEEDS_SHEET_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 # openpyxl does not mark a text of whitespace alone as one to preserve.
 _TRIMMED = re.compile(r"[\x00-\x20]")
+# With `default`, a sheet's dates become text.
+_to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, default=str).encode
 
 
 def write_records(path: PathLike | None, records: Iterable[Mapping[str, Any]]) -> None:
@@ -67,14 +69,14 @@ def write_variants(dataset: Dataset, path: PathLike | None, rows: Iterable[Seque
 
 
 def _with_texts(dataset: Dataset, rows: Iterable[Sequence[str]]) -> Iterator[Record]:
-    # `rows` comes first: it may stop early, as under --limit.
+    at: Any = dataset.layout.text
     for texts, (_, record) in zip(rows, dataset.records(), strict=False):
+        if isinstance(record, list):
+            record = record + [""] * (at + 1 - len(record))
         for text in texts:
-            if isinstance(record, dict):
-                yield record | {str(dataset.layout.text): text}
-            else:
-                at = int(dataset.layout.text)
-                yield [*record[:at], *[""] * (at - len(record)), text, *record[at + 1 :]]
+            copy = record.copy()
+            copy[at] = text
+            yield copy
 
 
 def _column_names(dataset: Dataset) -> list[str]:
@@ -124,10 +126,6 @@ def _under_header(records: Iterable[Mapping[str, Any]]) -> Iterator[list[Any]]:
         if extra := record.keys() - header:
             raise ValueError(f"The first record has no column for {sorted(extra)}.")
         yield [record.get(key) for key in header]
-
-
-def _to_json(record: Mapping[str, Any]) -> str:
-    return json.dumps(record, ensure_ascii=False, default=str)  # a sheet's dates become text
 
 
 def _write_json_lines(file: IO[str], records: Iterable[Mapping[str, Any]]) -> None:

@@ -2,21 +2,32 @@
 
 import random
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import lru_cache
+from itertools import accumulate, chain
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
+from safetensors.numpy import load_file, save_file
 
 from zhadv.core.components import Case
 from zhadv.core.text import Document
+from zhadv.defence.reading_cues import ReadingCues
+from zhadv.defence.text_batch import Place, TextBatch
+from zhadv.defence.tokens import CODES
+from zhadv.dictionaries.dictionary import Dictionary
 from zhadv.engine.constraints.protected import ProtectedSpans
 from zhadv.engine.draft import footprint
 from zhadv.engine.task import Attack, Task
 
-MAX_KEPT = 60_000
-CODE_POINTS = 0x110000
+MAX_IN_WORDS = 60_000
+# In place of a pool's number.
+UNKNOWN, IN_WORD = -2, -1
+# The column for what has none of its own, such as a code point past 16 bits.
+ANY_OTHER = CODES - 1
 
 
 class Table(NamedTuple):
@@ -29,85 +40,130 @@ class Table(NamedTuple):
     text_end: np.ndarray
 
 
-class Choices:
-    """Strategies and constraints see a character in its word or, where that is enough, alone.
+def _by_strategy(strategies: np.ndarray, chosen: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+    indices = np.flatnonzero(chosen)
+    for strategy in set(strategies[indices].tolist()):
+        yield strategy, indices[strategies[indices] == strategy]
 
-    A strategy says that it is enough with `needs_word(char) -> False`.
+
+class Choices:
+    """A *pool* is the allowed edits of one strategy at one character.
+
+    Strategies and constraints see the character in its word if the strategy `needs_word`.
+    Otherwise they see it alone or, where it is read another way, in a phrase that reads it so.
     """
 
-    def __init__(self, attack: Attack) -> None:
+    def __init__(self, attack: Attack, dictionary: Dictionary) -> None:
         self._attack = replace(
             attack,
             settings=replace(attack.settings, unit="char", rate=1),
             # Patterns are matched against the whole text, not here.
             constraints=[c for c in attack.constraints if not isinstance(c, ProtectedSpans)],
         )
-        self._task = lru_cache(maxsize=4096)(self._new_task)
-        self._needs_word = cache(self._ask_strategy)
+        self._dictionary = dictionary
         self._no_draws = random.Random(0)
-        self._forget()
+        self._column = lru_cache(1 << 14)(self._find_column)
 
-    def _forget(self) -> None:
-        self._rows, self._codes = array("q"), array("I")
-        self._found: dict[tuple[int, str, int], tuple[int, int]] = {}
+    def prepare(self, chars: str, folder: Path) -> None:
+        """Work out the pools of `chars` and of every other reading, and save them for `load`."""
+        cues = ReadingCues.fit(self._dictionary)
+        cues.save(folder)
+        self._start(cues, [0], [], [])
+        examples = [(phrase, place) for phrase, place, _ in cues.examples]
+        for strategy, pools in enumerate(self._pools):
+            self._add_alone(strategy, chars)
+            tied = [self._needs_word(strategy, phrase[place]) for phrase, place in examples]
+            pools[CODES:] = np.where(tied, IN_WORD, self._add_pools(strategy, examples))
+        known = np.flatnonzero(self._pools != UNKNOWN)
+        arrays = {"known": known, "pools": self._pools.flat[known], "bounds": self._bounds}
+        arrays |= {"rows": self._rows, "codes": self._codes}
+        save_file({name: np.asarray(each) for name, each in arrays.items()}, folder / "pools")
+
+    def load(self, folder: Path) -> None:
+        self._folder, saved = folder, load_file(folder / "pools")
+        self._start(ReadingCues.load(folder), saved["bounds"], saved["rows"], saved["codes"])
+        self._pools.flat[saved["known"]] = saved["pools"]
+
+    def _start(self, cues: ReadingCues, *arrays: ArrayLike) -> None:
+        self._cues = cues
+        self._columns = {(w[at], read): n for n, (w, at, read) in enumerate(cues.examples, CODES)}
+        #: A row a strategy. A column for each code point, then for each of the cues' examples.
+        shape = len(self._attack.strategies), CODES + len(cues.examples)
+        self._pools = np.full(shape, UNKNOWN, dtype=np.int32)
+        self._pools[:, ANY_OTHER] = IN_WORD
+        self._in_word: list[dict[Place, int]] = [{} for _ in self._pools]
+        self._bounds, self._rows, self._codes = (
+            array("i", np.asarray(values, np.intc).tobytes()) for values in arrays
+        )
 
     def forget_if_full(self) -> None:
-        if len(self._found) > MAX_KEPT:
-            self._forget()
+        if sum(map(len, self._in_word)) > MAX_IN_WORDS:
+            self.load(self._folder)
 
     def take(self, rows: np.ndarray) -> Table:
-        return Table(*np.frombuffer(self._rows, np.int64).reshape(-1, len(Table._fields))[rows].T)
+        return Table(*np.asarray(self._rows).reshape(-1, len(Table._fields)).take(rows, axis=0).T)
 
     @property
     def codes(self) -> np.ndarray:
         return np.frombuffer(self._codes, np.uint32)
 
     def find(
-        self,
-        strategies: np.ndarray,
-        codes: np.ndarray,
-        words: Sequence[str],
-        word_at: np.ndarray,
-        places: np.ndarray,
+        self, strategies: np.ndarray, batch: TextBatch, at: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """For each strategy and character, its first row for `take` and its count of rows."""
-        pairs, inverse = np.unique(strategies * CODE_POINTS + codes, return_inverse=True)
-        alone = [divmod(pair, CODE_POINTS) for pair in pairs.tolist()]
-        in_word = (0, -1)
-        spans = [
-            in_word if self._needs_word(*p) else self._rows_of(p[0], chr(p[1]), 0) for p in alone
-        ]
-        found = np.array(spans)[inverse]
-        if len(rest := np.flatnonzero(found[:, 1] < 0)):
-            around = map(words.__getitem__, word_at[rest].tolist())
-            found[rest] = list(
-                map(self._rows_of, strategies[rest].tolist(), around, places[rest].tolist())
-            )
-        return found[:, 0], found[:, 1]
+        """For each strategy and offset, its pool's first row for `take`, and its count of rows."""
+        columns = np.minimum(batch.codes.take(at), ANY_OTHER)
+        if len(cued := np.flatnonzero(self._cues.are_at(batch.codes, at))):
+            columns[cued] = [*map(self._column, batch.words_at(at[cued]))]
+        cells = strategies * self._pools.shape[1] + columns
+        for strategy, new in _by_strategy(strategies, self._pools.take(cells) == UNKNOWN):
+            self._add_alone(strategy, "".join(map(chr, set(columns[new].tolist()))))
+        pools = self._pools.take(cells)
+        for strategy, tied in _by_strategy(strategies, pools == IN_WORD):
+            pools[tied] = self._pools_in_words(strategy, batch.words_at(at[tied]))
+        bounds = np.asarray(self._bounds)
+        first = bounds.take(pools)
+        return first, bounds.take(pools + 1) - first
 
-    def _ask_strategy(self, strategy: int, code: int) -> bool:
-        needs_word = getattr(self._attack.strategies[strategy], "needs_word", None)
-        return needs_word is None or needs_word(chr(code))
+    def _find_column(self, place: Place) -> int:
+        word, index = place
+        char, syllables = word[index], self._dictionary.syllables
+        if (read := syllables(word)[index]) == syllables(char)[0]:
+            return min(ord(char), ANY_OTHER)
+        return self._columns.get((char, read), ANY_OTHER)
 
-    def _new_task(self, word: str) -> Task:
-        document = Document(word, "char")
-        document.words = [word]
-        return Task(self._attack, Case(document, None, self._no_draws))
+    def _needs_word(self, strategy: int, char: str) -> bool:
+        asked = getattr(self._attack.strategies[strategy], "needs_word", None)
+        return asked is None or asked(char)
 
-    def _rows_of(self, strategy: int, word: str, place: int) -> tuple[int, int]:
-        if found := self._found.get((strategy, word, place)):
-            return found
-        task = self._task(word)
-        (offered,) = task.proposals(task.original, [place], [self._attack.strategies[strategy]])
-        allowed = task.allowed(task.original, offered)
-        found = self._found[strategy, word, place] = (
-            len(self._rows) // len(Table._fields),
-            len(allowed),
+    def _add_alone(self, strategy: int, chars: str) -> None:
+        self._pools[strategy, [*map(ord, chars)]] = IN_WORD
+        lone = [(char, 0) for char in chars if not self._needs_word(strategy, char)]
+        self._pools[strategy, [ord(char) for char, _ in lone]] = self._add_pools(strategy, lone)
+
+    def _pools_in_words(self, strategy: int, places: Sequence[Place]) -> list[int]:
+        known = self._in_word[strategy]
+        if new := [place for place in dict.fromkeys(places) if place not in known]:
+            known.update(zip(new, self._add_pools(strategy, new), strict=True))
+        return [known[place] for place in places]
+
+    def _add_pools(self, strategy: int, places: Sequence[Place]) -> range:
+        """The numbers of the new pools. One text of all the words, a line each, spares calls."""
+        lines = ["\n", *(piece for word, _ in places for piece in (word, "\n"))]
+        document = Document("".join(lines), "char")
+        document.words = lines
+        starts = accumulate((len(word) + 1 for word, _ in places), initial=1)
+        offsets = [start + place for (_, place), start in zip(places, starts, strict=False)]
+        task, first = (
+            Task(self._attack, Case(document, None, self._no_draws)),
+            len(self._bounds) - 1,
         )
-        for proposal, (start, end, new) in zip(
-            allowed, task.original.changes(allowed), strict=True
-        ):
-            cost, at = footprint(task.document, proposal)[1], len(self._codes)
-            self._rows.extend((start - place, end - place, cost, at, at + len(new)))
-            self._codes.extend(map(ord, new))
-        return found
+        offered = task.proposals(task.original, offsets, [self._attack.strategies[strategy]])
+        allowed = set(task.allowed(task.original, list(chain.from_iterable(offered))))
+        for offset, proposals in zip(offsets, offered, strict=True):
+            kept = [proposal for proposal in proposals if proposal in allowed]
+            for proposal, (start, end, new) in zip(kept, task.original.changes(kept), strict=True):
+                cost, at = footprint(document, proposal)[1], len(self._codes)
+                self._rows.extend((start - offset, end - offset, cost, at, at + len(new)))
+                self._codes.extend(map(ord, new))
+            self._bounds.append(len(self._rows) // len(Table._fields))
+        return range(first, len(self._bounds) - 1)

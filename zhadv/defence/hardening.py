@@ -80,7 +80,7 @@ class Adversary:
 
     def _disguised(self, rows: range) -> list[str]:
         texts = self._corpus.texts[rows.start : rows.stop]
-        drawn = self._augmenter.variants(texts, rows, 1, self._rng.getrandbits(32))
+        drawn = self._augmenter.variants(texts, 1, seed=self._rng.getrandbits(32))
         pairs = zip(texts, drawn, strict=True)
         return self._front.read_training([found[0] if found else text for text, found in pairs])
 

@@ -124,17 +124,20 @@ class Dictionary:
     def _syllables(self, word: str) -> tuple[str, ...]:
         """How each character is read in this word, without tones; "" where it has no reading."""
         plain = "".join(map(self.simplified, word))
-        if plain in self._phrases:
-            return tuple(self._phrases[plain].split())
+        if plain in self.phrases:
+            return tuple(self.phrases[plain].split())
         found: list[str] = []
         while (start := len(found)) < len(word):
             for end in range(min(start + LONGEST_PHRASE, len(word)), start + 1, -1):
-                if plain[start:end] in self._phrases:
-                    found += self._phrases[plain[start:end]].split()
+                if plain[start:end] in self.phrases:
+                    found += self.phrases[plain[start:end]].split()
                     break
             else:
-                found.append(toneless(next(iter(self.readings(word[start])), "")))
+                found.append(self.usual_syllable(word[start]))
         return tuple(found)
+
+    def usual_syllable(self, char: str) -> str:
+        return toneless(next(iter(self.readings(char)), ""))
 
     @cached_property
     def antonyms(self) -> Mapping[str, frozenset[str]]:
@@ -179,7 +182,8 @@ class Dictionary:
         return traits
 
     @cached_property
-    def _phrases(self) -> dict[str, str]:
+    def phrases(self) -> dict[str, str]:
+        """The words that are not read as their characters usually are: 银行 is "yin hang"."""
         return dict(self._database.execute("SELECT phrase, syllables FROM phrases"))
 
     @cached_property

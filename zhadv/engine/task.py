@@ -136,7 +136,7 @@ class Task:
         if draft.cost + cost > self.edit_budget or not draft.taken.isdisjoint(slots):
             return False
         text, banned = self.document.text, self.attack.banned
-        return all(
-            (old := text[start:end]) != new and (old, new) not in banned
-            for start, end, new, _ in proposal.edits
-        )
+        for start, end, new, _ in proposal.edits:
+            if (old := text[start:end]) == new or (banned and (old, new) in banned):
+                return False
+        return True

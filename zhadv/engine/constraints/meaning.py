@@ -41,6 +41,7 @@ class NoAntonyms:
                 differences = [(a, b) for a, b in zip(word, opposite, strict=True) if a != b]
                 for a, b in differences if len(differences) == 1 else ():
                     self._antonyms[a] = self._antonyms.get(a, frozenset()) | {b}
+        self._letters = frozenset("".join(dictionary.antonyms))
         self._at_risk = lru_cache(maxsize=4096)(self._find_at_risk)
 
     def allows(
@@ -50,25 +51,35 @@ class NoAntonyms:
 
     def _reverses(self, text: str, edits: Sequence[Edit], new: Sequence[Edit]) -> bool:
         for edit in new:
-            at = max(edit.start - LONGEST_WORD, 0)
-            nearby = text[at : edit.end + LONGEST_WORD]
+            # Most replacements are in no opposite, and need no look at their surroundings.
+            if self._letters.issuperset(edit.replacement) and self._spells(text, edits, new, edit):
+                return True
+            if len(edit.replacement) > 1 and self._holds(
+                text[edit.start : edit.end], edit.replacement
+            ):
+                return True
+        return False
+
+    def _spells(self, text: str, edits: Sequence[Edit], new: Sequence[Edit], edit: Edit) -> bool:
+        """Whether `edit`, one of the `new`, completes the opposite of a word around it."""
+        at = max(edit.start - LONGEST_WORD, 0)
+        nearby = text[at : edit.end + LONGEST_WORD]
+        return any(
+            edited_span(text, (at + start, at + end), earlier, new) in opposites
             for start, end, opposites, spelling in self._at_risk(
                 nearby, edit.start - at, edit.end - at
-            ):
-                span = at + start, at + end
-                if spelling.issuperset(edit.replacement) and (
-                    edited_span(text, span, edits, new) in opposites
-                    or edited_span(text, span, (), new) in opposites
-                ):
-                    return True
-            # An opposite inside a longer replacement, as in 好吃 to 很难吃.
-            if len(edit.replacement) > 1 and edit.start < edit.end:
-                old = text[edit.start : edit.end]
-                for word in {old, *old}:
-                    for opposite in self._antonyms.get(word, ()):
-                        if opposite in edit.replacement and opposite not in old:
-                            return True
-        return False
+            )
+            if spelling.issuperset(edit.replacement)
+            for earlier in (edits, ())
+        )
+
+    def _holds(self, old: str, replacement: str) -> bool:
+        """An opposite inside a longer replacement, as in 好吃 to 很难吃."""
+        return any(
+            opposite in replacement and opposite not in old
+            for word in {old, *old}
+            for opposite in self._antonyms.get(word, ())
+        )
 
     def _find_at_risk(
         self, text: str, start: int, end: int
@@ -88,6 +99,7 @@ class KeepNegation:
         self._negators = dictionary.negators
         self._any_negator = re.compile("|".join(map(re.escape, self._negators)) or "(?!)")
         self._harmless = dictionary.non_negations
+        self._harmless_pairs = {w[at : at + 2] for w in self._harmless for at in range(len(w))}
         self._word = dictionary.word
         self._negations = lru_cache(maxsize=4096)(self._find_negations)
 
@@ -118,7 +130,10 @@ class KeepNegation:
         return [
             index
             for index in map(re.Match.start, self._any_negator.finditer(text))
-            if not any(
+            if self._harmless_pairs.isdisjoint(
+                (text[index - 1 : index + 1], text[index : index + 2])
+            )
+            or not any(
                 text[a:b] in self._harmless and not self._runs_on(text, index, b)
                 for a, b in _spans_around(text, index, index + 1)
             )

@@ -19,15 +19,22 @@ BUILT_IN_PATTERNS = (
     # Account names such as abc_12345.
     r"(?<![A-Za-z0-9_-])(?=[A-Za-z0-9_-]*\d{3})[A-Za-z][A-Za-z0-9_-]{4,}",
 )
+# All of those lie within runs such as this, which are far quicker to find.
+_RUN = re.compile(r"[ -~\d－（）]{4,}")
+_BUILT_IN = [re.compile(pattern) for pattern in BUILT_IN_PATTERNS]
 
 
 class ProtectedSpans:
     def __init__(self, patterns: Iterable[str] = ()) -> None:
-        self._patterns = [re.compile(pattern) for pattern in (*BUILT_IN_PATTERNS, *patterns)]
+        self._patterns = [re.compile(pattern) for pattern in patterns]
         self._slots: WeakKeyDictionary[Document, bytearray] = WeakKeyDictionary()
 
     def locked(self, document: Document) -> list[Span]:
-        matches = (m for pattern in self._patterns for m in pattern.finditer(document.text))
+        text = document.text
+        matches = [match for pattern in self._patterns for match in pattern.finditer(text)]
+        for run in _RUN.finditer(text):
+            for pattern in _BUILT_IN:
+                matches += pattern.finditer(text, *run.span())
         return [match.span() for match in matches if match[0]]
 
     def allows(

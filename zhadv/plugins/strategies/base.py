@@ -55,6 +55,8 @@ class WordStrategy:
     def __init__(self, context: Context, name: str) -> None:
         self.name = name
         self.dictionary = context.dictionary
+        # The engine would drop what is below this, so it is not made in the first place.
+        self._floor = context.settings.min_closeness or 0.0
         self._banned = self.dictionary.banned
         self._banned_originals = {original for original, _ in self._banned}
         self._by_char = lru_cache(CACHED_WORDS)(self._changes_by_char)
@@ -69,7 +71,7 @@ class WordStrategy:
         return ()
 
     def needs_word(self, char: str) -> bool:
-        """False if `char` may be disguised the same way in any word, which speeds up `augment`."""
+        """False if only its reading ties `char`'s disguises to its word. It speeds up `augment`."""
         return True
 
     def propose(
@@ -106,7 +108,8 @@ class WordStrategy:
         )
 
     def _kept(self, word: str, changes: Sequence[Change]) -> Sequence[Change]:
-        return [c for c in changes if self.allows(word, c)] if self._banned else changes
+        close = [change for change in changes if change[3] >= self._floor]
+        return [change for change in close if self.allows(word, change)] if self._banned else close
 
     def _changes_by_char(self, word: str) -> list[Sequence[Change]]:
         return [self._kept(word, self.char_changes(word, index)) for index in range(len(word))]

@@ -13,7 +13,7 @@ class PinyinStrategy(WordStrategy):
         super().__init__(context, "pinyin")
 
     def needs_word(self, char: str) -> bool:
-        return len(self.dictionary.readings(char)) > 1 or bool(self._banned)
+        return bool(self._banned)
 
     def char_changes(self, word: str, index: int) -> list[Change]:
         syllable = self.dictionary.syllables(word)[index]

@@ -59,8 +59,7 @@ class TableStrategy(WordStrategy):
         return proposals
 
     def needs_word(self, char: str) -> bool:
-        ambiguous = self._by_sound and len(self.dictionary.readings(char)) > 1
-        if ambiguous or char in self._phrase_starts or self._banned:
+        if char in self._phrase_starts or self._banned:
             return True
         return not self._inside_words and char in self._originals
 
