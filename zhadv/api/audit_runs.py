@@ -11,9 +11,10 @@ from typing import Any, cast
 from zhadv.api.audit_plan import PlannedRun
 from zhadv.api.job import Job, assemble
 from zhadv.api.workers import Workers
+from zhadv.core.components import Case, Scorer
 from zhadv.core.progress import Advance, progress
 from zhadv.core.record import Record
-from zhadv.core.rows import Row
+from zhadv.core.rows import Label, Row
 from zhadv.data.run_file import RunWriter, meta_path, partial_path
 from zhadv.engine.audit_ledger import Ledger
 from zhadv.engine.judge import Judge
@@ -96,6 +97,20 @@ class Subject:
         return rows
 
 
+class _ScoringOnce:
+    """Every run of a recipe ranks the same rows in the same way."""
+
+    def __init__(self, scorer: Scorer) -> None:
+        self._scorer = scorer
+        self._known: dict[tuple[str, Label | None], Sequence[float]] = {}
+
+    def score(self, cases: Sequence[Case]) -> list[Sequence[float]]:
+        keys = [(case.document.text, case.label) for case in cases]
+        new = {key: case for key, case in zip(keys, cases, strict=True) if key not in self._known}
+        self._known.update(zip(new, self._scorer.score([*new.values()]), strict=True))
+        return [self._known[key] for key in keys]
+
+
 class Examiner:
     """Assembles the plan's attacks, which share one dictionary and one set of surrogates."""
 
@@ -113,8 +128,12 @@ class Examiner:
         self._workers = workers
         self._scheduler = scheduler
         # What has to be learnt is learnt now, before an earlier audit's runs are deleted.
-        for planned in {run.settings.recipe: run for run in plan}.values():
-            self._attack(planned)
+        # A recipe's last run has every strategy, and its other runs share those parts and caches.
+        widest = {run.settings.recipe: run for run in plan}
+        self._parts = {}
+        for recipe, run in widest.items():
+            parts = assemble(self._context_of(run))
+            self._parts[recipe] = replace(parts, scorer=_ScoringOnce(cast(Scorer, parts.scorer)))
 
     def examine(self, subjects: Sequence[Subject], rows: Sequence[Row]) -> None:
         """Rows are let in only while their worst cost is covered, so none is half tested.
@@ -194,7 +213,10 @@ class Examiner:
         return Workers(job, self._context_of(planned), self._workers, self._scheduler, rows)
 
     def _attack(self, planned: PlannedRun) -> Attack:
-        return assemble(self._context_of(planned))
+        settings, parts = planned.settings, self._parts[planned.settings.recipe]
+        named = dict(zip(parts.settings.strategies or (), parts.strategies, strict=True))
+        strategies = [named[name] for name in settings.strategies or ()]
+        return replace(parts, settings=settings, strategies=strategies)
 
     def _context_of(self, planned: PlannedRun) -> Context:
         context = copy(self._context)

@@ -28,17 +28,17 @@ class Front:
     """What stands in front of the model: a wary restorer or, without a `dictionary`, nothing."""
 
     def __init__(self, corpus: Corpus, dictionary: Dictionary | None) -> None:
-        def fit(texts: Sequence[str]) -> Restorer | None:
+        def fit(texts: Sequence[str], like: Restorer | None = None) -> Restorer | None:
             if dictionary is None:
                 return None
-            restorer = Restorer.fit(dictionary, texts)
+            restorer = Restorer.fit(dictionary, texts, like)
             restorer.wariness = WARINESS
             return restorer
 
         self.restorer = fit(corpus.texts)
         # A restorer undoes far too well the texts that it has learnt, so each half of the
         # training rows is read by one that has learnt the other half.
-        self._by_parity = [fit(corpus.texts[1 - parity :: 2]) for parity in (0, 1)]
+        self._by_parity = [fit(corpus.texts[1 - parity :: 2], self.restorer) for parity in (0, 1)]
 
     def read_unseen(self, corpus: Corpus) -> Corpus:
         return Corpus(_restored(self.restorer, corpus.texts), corpus.labels)

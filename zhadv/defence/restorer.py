@@ -49,8 +49,13 @@ class Restorer:
         self._rereader: Rereader | None = None
 
     @classmethod
-    def fit(cls, dictionary: Dictionary, texts: Iterable[str] = ()) -> Self:
-        """`texts` are clean, and are read once."""
+    def fit(
+        cls, dictionary: Dictionary, texts: Iterable[str] = (), like: "Restorer | None" = None
+    ) -> Self:
+        """`texts` are clean, and are read once.
+
+        `like` has learnt from similar texts. Sharing its table of disguises saves most of the time.
+        """
         counts = CorpusCounts(simplified_tokens(dictionary))
         words: Counter[str] = Counter()
         for chunk in by_characters(texts, COUNTED_AT_ONCE):
@@ -59,7 +64,7 @@ class Restorer:
             words = Counter(dict(words.most_common(10 * MOST_LATIN_WORDS)))
         model = LanguageModel.fit(Lexicon(dictionary.words()), counts)
         repeated = [word for word, count in words.most_common(MOST_LATIN_WORDS) if count > 1]
-        channel = Channel.fit(dictionary, model.frequency)
+        channel = like._channel if like else Channel.fit(dictionary, model.frequency)
         return cls(channel, model, look_alikes(dictionary), repeated)
 
     def use_masked_lm(self, name: str, device: str = "auto") -> Self:

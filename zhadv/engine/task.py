@@ -116,8 +116,9 @@ class Task:
         """Those that fit beside the draft, within the edit budget and every constraint."""
         kept = [proposal for proposal in proposals if self._fits(draft, proposal)]
         for constraint in self.attack.constraints:
-            if kept:
-                kept = list(compress(kept, constraint.allows(self.document, draft.edits, kept)))
+            if not kept:
+                break
+            kept = list(compress(kept, constraint.allows(self.document, draft.edits, kept)))
         return kept
 
     def fill(self, draft: Draft, proposals: Iterator[Proposal], cost: int) -> Draft:

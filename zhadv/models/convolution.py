@@ -1,6 +1,7 @@
 """The TextCNN encoder, computed once for each distinct token instead of once for each position."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -46,26 +47,38 @@ def _pool(layer: nn.Conv1d, vectors: Tensor, ids: Tensor, lengths: Tensor) -> Te
     filters, _, width = layer.weight.shape
     # Row `token * width + tap` holds what that token adds to a window when it is under that tap.
     table = (vectors @ layer.weight.permute(1, 2, 0).flatten(1)).view(-1, filters)
-    taps = torch.arange(width, device=ids.device)
-    windows = functional.pad(ids, (width, width - 1)).unfold(1, width, 1)
-    pooled = table.new_empty(len(ids), filters)
-    best = ids.new_empty(len(ids), filters)
-    order = lengths.argsort(descending=True)
-    with torch.no_grad():
+    padded = functional.pad(ids, (width, width - 1))
+    return _BestWindow.apply(table, padded * width, lengths + width, width) + layer.bias
+
+
+class _BestWindow(torch.autograd.Function):
+    """For each text and filter, the greatest sum over a window. Only that one has a gradient."""
+
+    @staticmethod
+    def forward(context: Any, table: Tensor, rows: Tensor, counts: Tensor, width: int) -> Tensor:
+        """`rows` is each token's first in `table`, and `counts` is each text's count of windows."""
+        filters, taps = table.shape[1], torch.arange(width, device=rows.device)
+        windows = rows.unfold(1, width, 1)
+        pooled, best = table.new_empty(len(rows), filters), rows.new_empty(len(rows), filters)
+        order = counts.argsort(descending=True)
         while len(order):
-            steps = int(lengths[order[0]]) + width
+            steps = int(counts[order[0]])
             count = max(1, WINDOWS_PER_CHUNK // steps)
-            rows, order = order[:count], order[count:]
-            bags = (windows[rows, :steps] * width + taps).view(-1, width)
+            texts, order = order[:count], order[count:]
+            bags = (windows[texts, :steps] + taps).view(-1, width)
             sums = functional.embedding_bag(bags, table.detach(), mode="sum")
             # Two-dimensional pooling has a vectorised kernel for this layout; `max` has none.
-            image = sums.view(len(rows), steps, 1, filters).permute(0, 3, 1, 2)
+            image = sums.view(len(texts), steps, 1, filters).permute(0, 3, 1, 2)
             top, where = functional.max_pool2d(image, (steps, 1), return_indices=True)
-            pooled[rows], best[rows] = top.flatten(1), where.flatten(1)
-    if table.requires_grad:
-        # Only the winning windows have a gradient, so only they are recomputed with one.
-        winners = windows.gather(1, best[..., None].expand(-1, -1, width)) * width + taps
-        pooled = table.gather(0, winners.transpose(1, 2).flatten(0, 1))
-        pooled = pooled.view(len(ids), width, filters).sum(1)
-    assert layer.bias is not None
-    return pooled + layer.bias
+            pooled[texts], best[texts] = top.flatten(1), where.flatten(1)
+        context.save_for_backward(rows, best)
+        context.shape, context.width = table.shape, width
+        return pooled
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None, None]:  # type: ignore[override]
+        rows, best = context.saved_tensors
+        total = gradient.new_zeros(context.shape)
+        for tap in range(context.width):
+            total[tap:].scatter_add_(0, rows[:, tap:].gather(1, best), gradient)
+        return total, None, None, None

@@ -56,10 +56,10 @@ class WordStrategy:
         self.name = name
         self.dictionary = context.dictionary
         # The engine would drop what is below this, so it is not made in the first place.
-        self._floor = context.settings.min_closeness or 0.0
+        self.floor = context.settings.min_closeness or 0.0
         self._banned = self.dictionary.banned
         self._banned_originals = {original for original, _ in self._banned}
-        self._by_char = lru_cache(CACHED_WORDS)(self._changes_by_char)
+        self._by_char = lru_cache(CACHED_CHARACTERS)(self._changes_by_char)
         self._by_word = lru_cache(CACHED_WORDS)(self._changes_by_word)
 
     def char_changes(self, word: str, index: int) -> Sequence[Change]:
@@ -87,7 +87,7 @@ class WordStrategy:
             if clings(text[end : end + 1]):
                 changes: Sequence[Change] = ()
             elif word_at:
-                changes = self._by_char(words[index])[position - at]
+                changes = self._by_char(words[index], position - at)
             else:
                 changes = self._by_word(words[index])
             proposals.append(
@@ -108,16 +108,17 @@ class WordStrategy:
         )
 
     def _kept(self, word: str, changes: Sequence[Change]) -> Sequence[Change]:
-        close = [change for change in changes if change[3] >= self._floor]
+        close = [change for change in changes if change[3] >= self.floor]
         return [change for change in close if self.allows(word, change)] if self._banned else close
 
-    def _changes_by_char(self, word: str) -> list[Sequence[Change]]:
-        return [self._kept(word, self.char_changes(word, index)) for index in range(len(word))]
+    def _changes_by_char(self, word: str, index: int) -> Sequence[Change]:
+        return self._kept(word, self.char_changes(word, index))
 
     def _changes_by_word(self, word: str) -> list[Change]:
         # Each character gets its share of the places, so that none is left without a disguise.
         share = max(1, MOST_FOR_A_WORD // len(word)) if len(word) > 1 else None
-        by_char = [changes[:share] for changes in self._changes_by_char(word)[:MOST_FOR_A_WORD]]
+        indices = range(min(len(word), MOST_FOR_A_WORD))
+        by_char = [self._changes_by_char(word, index)[:share] for index in indices]
         distinct: dict[tuple[int, int, str], Change] = {}
         for change in closest_first(chain(self._kept(word, [*self.word_changes(word)]), *by_char)):
             distinct.setdefault(change[:3], change)

@@ -95,9 +95,9 @@ class TableStrategy(WordStrategy):
     def closest(self, word: str, index: int, count: int) -> list[Candidate]:
         return [Candidate(*change[2:]) for change in self.char_changes(word, index)[:count]]
 
-    def _changes_at(self, char: str, index: int, syllable: str | None) -> tuple[Change, ...]:
+    def _changes_at(self, char: str, index: int, syllable: str | None) -> list[Change]:
         found = self._candidates_read_as(char, syllable) if syllable else self._candidates(char)
-        return tuple((index, index + 1, *candidate) for candidate in found)
+        return [(index, index + 1, text, closeness) for text, closeness in found]
 
     def _candidates(self, original: str) -> Sequence[Candidate]:
         if original in self._originals:
@@ -119,7 +119,7 @@ class TableStrategy(WordStrategy):
 
             return likeness(syllable) >= max(map(likeness, syllables))
 
-        return list(filter(suits, self._candidates(char)))
+        return [c for c in self._candidates(char) if c.closeness >= self.floor and suits(c)]
 
     def _phrase_proposals(self, document: Document, position: int) -> list[Proposal]:
         """For the word, or the few words, that start at a character."""
