@@ -27,8 +27,10 @@ class MaskedLM:
     Guesses are single Han characters: never `##` pieces or special tokens.
     """
 
-    def __init__(self, name: str, device: str) -> None:
-        self._tokenizer, self._network = load_pretrained("AutoModelForMaskedLM", name, device)
+    def __init__(self, name: str, device: str, *, rough: bool = False) -> None:
+        self._tokenizer, self._network = load_pretrained(
+            "AutoModelForMaskedLM", name, device, rough=rough
+        )
         self._ids = {MASK: self._tokenizer.mask_token_id, **self._tokenizer.get_vocab()}
         self._han = sorted(
             token for token in self._ids if token and len(token) == 1 and is_han(token)

@@ -31,22 +31,26 @@ def load_pretrained(
     device: str = "auto",
     *,
     complete: bool = False,
+    rough: bool = False,
     **options: Any,
 ) -> tuple[Any, Any]:
     """The tokenizer and the model, ready to predict. Code that comes with a model is never run.
 
-    transformers fills missing weights with random ones; `complete` makes that an error.
+    transformers fills missing weights with random ones; `complete` makes that an error. `rough`
+    trades the last digits for speed, where the hardware has bfloat16.
     """
-    from zhadv.models.device import pick_device
+    from zhadv.models.device import has_fast_bfloat16, pick_device
 
     name, where = os.fspath(name), pick_device(device)
+    dtype = "bfloat16" if rough and has_fast_bfloat16(where) else "float32"
     with quiet_transformers() as transformers:
         try:
             model, loading = getattr(transformers, auto_class_name).from_pretrained(
                 name,
                 trust_remote_code=False,
                 output_loading_info=True,
-                **{"dtype": "float32", **options},
+                dtype=dtype,
+                **options,
             )
             tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         except Exception as error:  # The hub, the parsers and torch each raise their own kinds.

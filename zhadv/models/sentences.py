@@ -14,22 +14,19 @@ MAX_TOKENS = 128
 
 class SentenceEncoder:
     def __init__(self, name: str, device: str) -> None:
-        self._tokenizer, self._network = load_pretrained("AutoModel", name, device)
-        self._latest: dict[str, np.ndarray] = {}
+        self._tokenizer, self._network = load_pretrained("AutoModel", name, device, rough=True)
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
-        """Rows of unit length. Texts that the previous call had are not read again."""
-        vectors = {text: self._latest[text] for text in texts if text in self._latest}
-        new = sorted(dict.fromkeys(text for text in texts if text not in vectors), key=len)
-        for batch in by_count(new, BATCH_SIZE):
+        """Rows of unit length."""
+        vectors: dict[str, np.ndarray] = {}
+        for batch in by_count(sorted(dict.fromkeys(texts), key=len), BATCH_SIZE):
             inputs = self._tokenizer(
                 batch, padding=True, truncation=True, max_length=MAX_TOKENS, return_tensors="pt"
             ).to(self._network.device)
             with torch.inference_mode():
-                states = self._network(**inputs).last_hidden_state
-            sums = (states * inputs["attention_mask"][..., None]).sum(1).float()
+                states = self._network(**inputs).last_hidden_state.float()
+            sums = (states * inputs["attention_mask"][..., None]).sum(1)
             vectors.update(
                 zip(batch, torch.nn.functional.normalize(sums).cpu().numpy(), strict=True)
             )
-        self._latest = vectors
         return np.stack([vectors[text] for text in texts])

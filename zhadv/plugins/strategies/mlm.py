@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from zhadv.core.edits import Edit, Proposal
 from zhadv.core.errors import unknown_name
@@ -36,7 +37,7 @@ def _is_word(text: str) -> bool:
 
 class _MaskedLMStrategy:
     def __init__(self, context: Context) -> None:
-        self._model = MaskedLM(context.settings.masked_lm, context.device)
+        self._model = MaskedLM(context.settings.masked_lm, context.device, rough=True)
         self._dictionary = context.dictionary
 
     def _combine(self, guesses: Sequence[Sequence[Guess]]) -> list[Guess]:
@@ -61,14 +62,18 @@ class UnmaskedStrategy(_MaskedLMStrategy):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._passage = lru_cache(maxsize=256)(self._read_passage)
+        # By row, since rounding varies with the batch, and no row may depend on another.
+        self._perplexities: WeakKeyDictionary[Document, dict[str, float]] = WeakKeyDictionary()
 
     def propose(
         self, document: Document, edits: Sequence[Edit], positions: Sequence[int]
     ) -> list[list[Proposal]]:
         text, spans = document.text, [document.spans[position] for position in positions]
         offered = [self._candidates(text, *span) for span in spans]
-        words = [guess.text for guesses in offered for guess in guesses if len(guess.text) > 1]
-        perplexity = dict(zip(words, self._model.perplexities(words), strict=True))
+        perplexity = self._perplexities.setdefault(document, {})
+        words = dict.fromkeys(guess.text for guesses in offered for guess in guesses)
+        new = [word for word in words if len(word) > 1 and word not in perplexity]
+        perplexity.update(zip(new, self._model.perplexities(new), strict=True))
         return [
             [_proposal(*span, g) for g in sorted(guesses, key=lambda g: perplexity.get(g.text, 0))]
             for span, guesses in zip(spans, offered, strict=True)
