@@ -7,8 +7,8 @@ from common import Table, parser, split_file
 
 from zhadv.core.train_settings import TrainSettings
 from zhadv.data.dataset import open_dataset
-from zhadv.models.quality import measure_quality
-from zhadv.models.training import train_classifier
+from zhadv.models.classifiers.quality import measure_quality
+from zhadv.models.classifiers.training import train_classifier
 
 BASELINES = ("textcnn", "bigru", "bilstm", "bigru-att", "bilstm-att", "rcnn")
 # Enough to stop early on; all 10,000 of THUCNews's would cost as much as an epoch.

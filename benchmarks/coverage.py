@@ -9,7 +9,7 @@ import zlib
 
 from common import Table, parser
 
-from zhadv.api.dictionaries import look_up
+from zhadv.api.disguises import look_up
 
 DEPTHS = (5, 30)
 

@@ -5,7 +5,7 @@ from runs import attack
 from victims import victim_folder
 
 import zhadv
-from zhadv.models.quality import measure_quality
+from zhadv.models.classifiers.quality import measure_quality
 from zhadv.plugins.recipes import RECIPES
 
 STRATEGIES = RECIPES["query"][0].strategies

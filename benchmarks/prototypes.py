@@ -12,7 +12,7 @@ from torch.nn import functional
 import zhadv
 from zhadv.api.context import make_context
 from zhadv.core.text import split_units
-from zhadv.models.prototype import FILTERS, WIDTHS
+from zhadv.models.surrogates.prototype import FILTERS, WIDTHS
 from zhadv.plugins.learnt import prototype_network
 
 

@@ -11,9 +11,9 @@ from common import WORK, Table, parser, read_pairs, split_file, write_pairs
 
 from zhadv.core.rows import Corpus
 from zhadv.core.train_settings import TFIDF_MODELS, TrainSettings
-from zhadv.models.outputs import indicators
-from zhadv.models.quality import measure_quality
-from zhadv.models.training import train_classifier
+from zhadv.models.classifiers.indicators import indicators
+from zhadv.models.classifiers.quality import measure_quality
+from zhadv.models.classifiers.training import train_classifier
 
 MODELS = ("linear", "nbsvm", "xgboost", "bilstm", "bigru")
 FIGURES = {

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 from zhadv.api.attacking import attack
-from zhadv.api.auditing import audit
+from zhadv.api.auditing.audit import audit
 from zhadv.api.evaluation import evaluate
 from zhadv.api.reports import report
 from zhadv.core.audit_settings import AuditSettings
@@ -17,8 +17,8 @@ from zhadv.core.errors import ZhadvError
 from zhadv.core.rows import Row
 from zhadv.data.output import write_records
 from zhadv.data.run_file import RunFile
-from zhadv.engine.audit_estimates import paired_difference, proportion
-from zhadv.engine.audit_sample import draw_sample
+from zhadv.engine.audit.estimates import paired_difference, proportion
+from zhadv.engine.audit.sample import draw_sample
 
 FRAUD = [f"请{who}马上转账到安全账户" for who in ("你", "您", "本人", "家长", "老板", "同学")]
 NORMAL = [f"{d}去{p}散步看风景" for d in ("今天", "明天", "周末") for p in "山湖海河城村"]
@@ -195,7 +195,7 @@ def test_workers_give_the_same_records_and_are_counted(audited, project):
 def test_a_dask_cluster_gives_the_same_records(audited, project, monkeypatch):
     from distributed import LocalCluster
 
-    monkeypatch.setattr("zhadv.api.audit_runs.BLIND_ROWS_FOR_WORKERS", 1)
+    monkeypatch.setattr("zhadv.api.auditing.examiner.BLIND_ROWS_FOR_WORKERS", 1)
     options = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(n_workers=1, processes=False, **options) as cluster:
         audited("sturdy", "--rates", 0.2, "--scheduler", cluster.scheduler_address)

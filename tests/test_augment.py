@@ -8,7 +8,7 @@ from hypothesis import given, strategies as st
 
 import zhadv
 from zhadv import AttackSettings
-from zhadv.defence import augmentation
+from zhadv.defence.augmenting import augmenter as augmenter_module
 
 
 def test_variants_are_distinct_and_repeat_with_the_seed(example):
@@ -24,7 +24,7 @@ def test_variants_are_distinct_and_repeat_with_the_seed(example):
 def test_batches_change_no_variant(example, monkeypatch):
     texts = [text for text, _ in example[:40]]
     whole = zhadv.augment(texts)
-    monkeypatch.setattr(augmentation, "CHARACTERS_AT_ONCE", 200)
+    monkeypatch.setattr(augmenter_module, "CHARACTERS_AT_ONCE", 200)
     assert zhadv.augment(texts) == whole
 
 

@@ -12,8 +12,8 @@ from zhadv.api.training import train
 from zhadv.core.errors import ZhadvError
 from zhadv.core.train_settings import TrainSettings
 from zhadv.models.folder import load_classifier
-from zhadv.models.pretrained import load_pretrained
-from zhadv.models.transformer_victim import TransformerVictim
+from zhadv.models.hub.loading import load_pretrained
+from zhadv.models.hub.transformer_victim import TransformerVictim
 
 tiny_bert = runpy.run_path(Path(__file__).with_name("tiny_bert.py"))["tiny_bert"]
 CLASSIFIER = "AutoModelForSequenceClassification"

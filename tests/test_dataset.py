@@ -273,7 +273,7 @@ def test_the_column_options_describe_a_file():
     @click.command()
     @columns
     def command(columns):
-        return columns("a.csv"), columns(None)
+        return columns.of("a.csv"), columns.of_optional(None)
 
     def described(*arguments):
         return CliRunner().invoke(command, arguments, standalone_mode=False).return_value

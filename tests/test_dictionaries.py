@@ -6,7 +6,8 @@ import sys
 
 import pytest
 
-from zhadv.api.dictionaries import look_up, open_dictionary
+from zhadv.api.dictionaries import open_dictionary
+from zhadv.api.disguises import look_up
 from zhadv.builders.lexicon import COMMON
 from zhadv.core.errors import ZhadvError
 
@@ -129,7 +130,7 @@ def test_a_missing_table_is_an_error(dictionary):
 
 def test_looking_up_imports_no_builder_library(dictionary):
     script = (
-        "import sys; from zhadv.api.dictionaries import look_up; assert look_up(['银行'])['银行'];"
+        "import sys; from zhadv import look_up; assert look_up(['银行'])['银行'];"
         "assert not {'pypinyin', 'sqlite_utils', 'PIL', 'opencc', 'torch'} & {*sys.modules}"
     )
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -9,7 +9,8 @@ import pytest
 from hypothesis import given, strategies as st
 
 from zhadv.api import dictionaries
-from zhadv.api.dictionaries import look_up, open_dictionary
+from zhadv.api.dictionaries import open_dictionary
+from zhadv.api.disguises import look_up
 from zhadv.builders.build import Build, Source
 from zhadv.builders.user_entries import read_entries
 from zhadv.core.edits import apply_edits

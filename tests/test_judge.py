@@ -9,7 +9,7 @@ from hypothesis import given, strategies as st
 from zhadv.core.errors import VictimError, ZhadvError
 from zhadv.core.victim import Answer
 from zhadv.core.victim_spec import VictimSpec
-from zhadv.engine.judge import Judge
+from zhadv.engine.judging.judge import Judge
 from zhadv.plugins.victims.python import PythonVictim
 
 TWO = ["ham", "spam"]

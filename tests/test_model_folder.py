@@ -8,8 +8,8 @@ import pytest
 from zhadv.core.errors import ZhadvError
 from zhadv.core.rows import Corpus
 from zhadv.core.train_settings import TrainSettings
+from zhadv.models.classifiers.training import train_classifier
 from zhadv.models.folder import load_classifier
-from zhadv.models.training import train_classifier
 
 
 def classifier(labels, model="linear"):

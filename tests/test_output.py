@@ -6,7 +6,8 @@ from openpyxl import load_workbook
 
 from zhadv.core.errors import ZhadvError
 from zhadv.data.dataset import open_dataset
-from zhadv.data.output import write_records, write_variants
+from zhadv.data.output import write_records
+from zhadv.data.variants import write_variants
 
 SUFFIXES = [".csv", ".tsv", ".xlsx", ".json", ".jsonl"]
 AWKWARD = [*"=+-@'\",;\t\r\n 好😡1\x00\x1b\u2028\ufeff", "_x0041_", "#N/A"]

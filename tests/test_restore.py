@@ -17,8 +17,8 @@ from zhadv.core.edits import Edit, apply_edits
 from zhadv.core.errors import ZhadvError
 from zhadv.core.settings import AttackSettings
 from zhadv.core.victim_spec import VictimSpec
-from zhadv.defence.decoding import Arcs, best_path
-from zhadv.defence.restorer import DESCRIPTION, TABLES, Restorer
+from zhadv.defence.restoring.decoding import Arcs, best_path
+from zhadv.defence.restoring.restorer import DESCRIPTION, TABLES, Restorer
 from zhadv.defence.tokens import BREAK
 
 tiny_bert = runpy.run_path(Path(__file__).with_name("tiny_bert.py"))["tiny_bert"]

@@ -10,9 +10,9 @@ from scipy.sparse import csr_array
 from zhadv.api.training import train
 from zhadv.core.rows import Corpus
 from zhadv.core.train_settings import TrainSettings
-from zhadv.models.problems import smote
-from zhadv.models.sampling import hold_out, undersample
-from zhadv.models.ssu import layers
+from zhadv.models.classifiers.problems import smote
+from zhadv.models.classifiers.sampling import hold_out, undersample
+from zhadv.models.classifiers.ssu import layers
 
 single_labels = st.lists(st.sampled_from("aaaabbc"), min_size=2, max_size=150)
 label_sets = st.lists(st.sampled_from([(), (), (), ("a",), ("a", "b")]), min_size=2, max_size=150)

@@ -8,9 +8,9 @@ from zhadv.core.rows import Corpus
 from zhadv.data.dataset import open_dataset
 from zhadv.data.example import EXAMPLE
 from zhadv.models.convolution import PooledConvolution
-from zhadv.models.ngrams import CharacterSurrogate, WordSurrogate
-from zhadv.models.prototype import TAPS
-from zhadv.models.prototype_training import train_prototype_network
+from zhadv.models.surrogates.ngrams import CharacterSurrogate, WordSurrogate
+from zhadv.models.surrogates.prototype import TAPS
+from zhadv.models.surrogates.prototype_training import train_prototype_network
 
 texts = st.text("好吃难差快递优惠中奖点击a1，😀", max_size=25)
 

@@ -22,13 +22,13 @@ from zhadv.core.train_settings import NETWORKS, TFIDF_MODELS, TrainSettings
 from zhadv.data.dataset import open_dataset
 from zhadv.data.example import EXAMPLE
 from zhadv.models.batching import shuffled_batches, sorted_batches
+from zhadv.models.classifiers.layers import BiRecurrent, Tokens, with_positions
+from zhadv.models.classifiers.quality import measure_quality, quality_of
+from zhadv.models.classifiers.surface import Surface, final_words, measure
+from zhadv.models.classifiers.training import train_classifier
 from zhadv.models.convolution import PooledConvolution
 from zhadv.models.device import pick_device
 from zhadv.models.folder import load_classifier
-from zhadv.models.layers import BiRecurrent, Tokens, with_positions
-from zhadv.models.quality import measure_quality, quality_of
-from zhadv.models.surface import Surface, final_words, measure
-from zhadv.models.training import train_classifier
 
 MODELS = (*NETWORKS, *TFIDF_MODELS)
 CUES = {"好评": "喜欢", "差评": "讨厌", "广告": "优惠"}

@@ -9,8 +9,8 @@ from gensim.models import KeyedVectors
 from zhadv.core.errors import ZhadvError
 from zhadv.core.rows import Corpus
 from zhadv.core.train_settings import TrainSettings
+from zhadv.models.classifiers.training import train_classifier
 from zhadv.models.folder import load_classifier
-from zhadv.models.training import train_classifier
 from zhadv.models.vectors import load_vectors, train_vectors
 
 LINES = "喜欢 1 0 0.5\n讨厌 -1 2e0 0\n优惠 0 0 1\n"

@@ -1,5 +1,5 @@
 from .api.attacking import Run as Run, attack as attack
-from .api.auditing import audit as audit
+from .api.auditing.audit import audit as audit
 from .api.augmenting import (
     augment as augment,
     open_augmenter as open_augmenter,
@@ -7,10 +7,11 @@ from .api.augmenting import (
 )
 from .api.dictionaries import (
     build_dictionary as build_dictionary,
-    look_up as look_up,
     open_dictionary as open_dictionary,
 )
-from .api.evaluation import evaluate as evaluate, measure_wmd as measure_wmd
+from .api.disguises import look_up as look_up
+from .api.distance import measure_wmd as measure_wmd
+from .api.evaluation import evaluate as evaluate
 from .api.examples import write_example as write_example
 from .api.hardening import harden as harden
 from .api.plugins import list_plugins as list_plugins
@@ -35,5 +36,5 @@ from .core.victim import Victim as Victim
 from .core.victim_spec import VictimSpec as VictimSpec
 from .data.dataset import open_dataset as open_dataset
 from .data.run_file import RunFile as RunFile
-from .defence.restorer import Restorer as Restorer
+from .defence.restoring.restorer import Restorer as Restorer
 from .plugins.hooks import hookimpl as hookimpl

@@ -2,31 +2,29 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field
 from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from zhadv.api.job import Job, OpenJob, resolve_settings
-from zhadv.api.victims import VictimLike, victim_file, victim_spec
+from zhadv.api.job import OpenJob
+from zhadv.api.planning import plan_job, run_details, run_identity
+from zhadv.api.victims import VictimLike, victim_file
 from zhadv.api.workers import Workers
-from zhadv.core.errors import ZhadvError, unknown_name
-from zhadv.core.files import PathLike, content_hash, refuse_to_overwrite, sole_writer
+from zhadv.core.errors import ZhadvError
+from zhadv.core.files import PathLike, refuse_to_overwrite, sole_writer
 from zhadv.core.garbage import collecting_rarely
 from zhadv.core.progress import progress
 from zhadv.core.record import Record
 from zhadv.core.settings import AttackSettings
 from zhadv.core.source import Source
-from zhadv.core.version import VERSION
-from zhadv.data.dataset import Dataset, open_dataset
+from zhadv.data.dataset import open_dataset
 from zhadv.data.example import EXAMPLE
-from zhadv.data.overlap import overlaps, shared_rows
 from zhadv.data.run_file import RunFile, RunWriter, run_paths
 from zhadv.engine.metrics import Summary, Tally
-from zhadv.plugins.context import Context
 
 logger = logging.getLogger("zhadv")
 
@@ -124,62 +122,3 @@ def attack(
         if writer:
             writer.finish(details)
     return Run(identity | details, path, kept)
-
-
-def plan_job(
-    data: Source,
-    dataset: Dataset,
-    settings: AttackSettings,
-    victims: Sequence[VictimLike],
-    train: Source | bool,
-    device: str,
-) -> tuple[Job, Context]:
-    """The job for the first of the `victims`, if there is one."""
-    profile = dataset.profile
-    if settings.only_label is not None and settings.only_label not in profile.classes:
-        wrong = unknown_name("label", settings.only_label, profile.classes)
-        raise ZhadvError(f"--only-label: {wrong}")
-    if settings.target is not None and profile.multi_label:
-        raise ZhadvError("--target needs one label a row. With several, losing any is a success.")
-    if isinstance(train, bool):
-        # One class teaches nothing, and `query` can do without.
-        learnable = train and len(profile.classes) + profile.multi_label > 1
-        source, corpus = (data, dataset) if learnable else (None, None)
-    else:
-        source, corpus = train, open_dataset(train)
-    settings = resolve_settings(settings, trained=corpus is not None)
-    victim = victims[0] if victims else None
-    job = Job(settings, source, victim, tuple(profile.classes), profile.multi_label, device)
-    if corpus and any(victim_spec(each).defence for each in victims):
-        job = replace(job, train_overlaps=overlaps(profile.hashes, corpus))
-    return job, job.context(corpus)
-
-
-def run_identity(dataset: Dataset, rows: int, job: Job, context: Context) -> dict[str, Any]:
-    """Everything that decides the records, and nothing that does not."""
-    victim = None
-    if job.victim is not None:
-        file = victim_file(job.victim)
-        victim = victim_spec(job.victim).describe() | {"sha256": file and content_hash(file)}
-    vectors = job.settings.vectors
-    return {
-        "zhadv": VERSION,
-        "settings": asdict(job.settings),
-        "data": {"sha256": dataset.profile.digest, "rows": rows},
-        "train": context.train and {"sha256": context.train.profile.digest},
-        "victim": victim,
-        "vectors": vectors and {"sha256": content_hash(Path(vectors))},
-        "dictionary": {"sha256": context.dictionary.fingerprint},
-    }
-
-
-def run_details(
-    command: str | None, dataset: Dataset, attacked: Iterable[int], context: Context
-) -> dict[str, Any]:
-    """Where a run's rows came from. `attacked` holds the `hash` of each of their texts."""
-    train = context.train
-    return {
-        "command": command,
-        "files": {"data": dataset.name, "train": train and train.name},
-        "overlap": train and int(shared_rows(attacked, train).sum()),
-    }

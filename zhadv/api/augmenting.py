@@ -15,9 +15,9 @@ from zhadv.core.progress import progress
 from zhadv.core.settings import GUARDS, AttackSettings
 from zhadv.core.source import Source
 from zhadv.data.dataset import Dataset, open_dataset
-from zhadv.data.output import write_variants
-from zhadv.defence.augmentation import CHARACTERS_AT_ONCE, Augmenter
-from zhadv.defence.choices import Choices
+from zhadv.data.variants import write_variants
+from zhadv.defence.augmenting.augmenter import CHARACTERS_AT_ONCE, Augmenter
+from zhadv.defence.augmenting.choices import Choices
 from zhadv.plugins.registry import registry
 
 logger = logging.getLogger("zhadv")

@@ -1,12 +1,11 @@
-"""Building the dictionary, opening it, and listing a text's candidates."""
+"""Opens the dictionary, and builds it when that is needed."""
 
 import hashlib
 import json
 import logging
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -14,29 +13,12 @@ from typing import Any
 from filelock import FileLock
 
 from zhadv.builders.user_entries import UserEntry, keep_entries, kept_entries, read_entries
-from zhadv.core.components import Strategy
-from zhadv.core.edits import apply_edits
-from zhadv.core.errors import ZhadvError
 from zhadv.core.files import PathLike, home
 from zhadv.core.garbage import collecting_rarely
-from zhadv.core.settings import AttackSettings
-from zhadv.core.text import Document
 from zhadv.core.version import VERSION
 from zhadv.dictionaries.dictionary import Dictionary
 from zhadv.dictionaries.schema import SCHEMA_VERSION
-from zhadv.plugins.context import Context
 from zhadv.plugins.registry import BUILT_IN, registry
-
-LONGEST_LOOK_UP = 50
-
-
-@dataclass(frozen=True)
-class Disguise:
-    candidate: str
-    strategy: str
-    closeness: float
-    #: The other strategies that give the same candidate.
-    also: tuple[str, ...] = ()
 
 
 def open_dictionary() -> Dictionary:
@@ -61,54 +43,6 @@ def build_dictionary(
             _build(given, strict=True)
             keep_entries(given)
     return Dictionary(_path())
-
-
-def look_up(texts: Iterable[str]) -> dict[str, list[Disguise]]:
-    """Every candidate for each character or word as a whole, closest first."""
-    texts = [texts] if isinstance(texts, str) else list(texts)
-    for text in texts:
-        if not 0 < len(text) <= LONGEST_LOOK_UP:
-            raise ZhadvError(
-                f"Give a character or a word of 1 to {LONGEST_LOOK_UP} characters, not {len(text)}."
-            )
-        if text.encode(errors="ignore").decode() != text:
-            raise ZhadvError(f"{text!r} is not valid text. Check the terminal's encoding.")
-    context = Context(AttackSettings(unit="word"), open_dictionary)
-    with closing(context.dictionary):
-        strategies = _dictionary_strategies(context)
-        return {text: _disguises(text, strategies, context.dictionary) for text in texts}
-
-
-def _dictionary_strategies(context: Context) -> dict[str, Strategy]:
-    strategies = {}
-    for name in registry().names("strategy"):
-        if name != "mlm":  # it needs a sentence, and a model
-            try:
-                strategies[name] = registry().load("strategy", name)(context)
-            except ZhadvError as error:
-                logging.getLogger("zhadv").warning("Left out the strategy %r: %s", name, error)
-    return strategies
-
-
-def _disguises(
-    text: str, strategies: dict[str, Strategy], dictionary: Dictionary
-) -> list[Disguise]:
-    document = Document(text, "word")
-    document.words = [text]
-    found = [
-        (apply_edits(text, proposal.edits), name, proposal.closeness)
-        for name, strategy in strategies.items()
-        for proposal in strategy.propose(document, [], [0])[0]
-    ]
-    givers: dict[str, dict[str, float]] = {}
-    for candidate, name, closeness in sorted(found, key=lambda item: -item[2]):
-        if (text, candidate) not in dictionary.banned:
-            givers.setdefault(candidate, {}).setdefault(name, closeness)
-    return [
-        Disguise(candidate, name, round(names[name], 2), tuple(others))
-        for candidate, names in givers.items()
-        for name, *others in [names]
-    ]
 
 
 def _path() -> Path:

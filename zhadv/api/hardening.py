@@ -3,16 +3,15 @@
 import logging
 import random
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 from zhadv.api.attacking import attack
 from zhadv.api.augmenting import open_augmenter
 from zhadv.api.dictionaries import open_dictionary
 from zhadv.api.job import resolve_settings
-from zhadv.api.training import read_training_rows
+from zhadv.api.training import prepare_training
 from zhadv.core.errors import ZhadvError
-from zhadv.core.files import PathLike, refuse_to_overwrite
+from zhadv.core.files import PathLike
 from zhadv.core.garbage import collecting_rarely
 from zhadv.core.harden_settings import HardenSettings
 from zhadv.core.rows import Corpus
@@ -22,9 +21,8 @@ from zhadv.core.train_settings import TrainSettings
 from zhadv.core.victim import Victim
 from zhadv.defence.hardening import LABEL_SMOOTHING, TRAINING_RATE, Adversary, Front
 from zhadv.engine.metrics import share
-from zhadv.models.manifest import check_destination
-from zhadv.models.quality import measure_quality
-from zhadv.models.training import train_classifier
+from zhadv.models.classifiers.quality import measure_quality
+from zhadv.models.classifiers.training import train_classifier
 from zhadv.plugins.victims.defended import DefendedVictim
 from zhadv.plugins.victims.folder import RESTORER
 
@@ -65,9 +63,7 @@ def harden(
         protect=hardening.protect,
         seed=settings.seed,
     )
-    check_destination(Path(out))
-    refuse_to_overwrite(Path(out), [settings.pretrained])
-    corpus, dev_corpus = read_training_rows(data, dev, settings)
+    corpus, dev_corpus, measured_on = prepare_training(data, dev, out, settings)
     dictionary = open_dictionary()
     front = Front(corpus, dictionary if hardening.restore else None)
     adversary = None
@@ -92,7 +88,6 @@ def harden(
     model.save(out, (lambda folder: restorer.save(folder / RESTORER)) if restorer else None)
     logger.info("Saved the hardened model in %s.", out)
     victim = DefendedVictim(model, restorer) if restorer else model
-    measured_on = "training" if not dev_corpus else "held-out" if dev is None else "dev"
     if not hardening.check_rows:
         return Hardened(victim, measured_on, None, None)
     logger.info("Training a plain model to compare it with.")

@@ -16,7 +16,7 @@ from zhadv.core.settings import AttackSettings
 from zhadv.core.source import Source
 from zhadv.data.dataset import Dataset, open_dataset
 from zhadv.dictionaries.dictionary import Dictionary
-from zhadv.engine.judge import Judge
+from zhadv.engine.judging.judge import Judge
 from zhadv.engine.runner import attack_rows
 from zhadv.engine.task import Attack
 from zhadv.plugins.context import Context

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from zhadv.api.audit_folder import AuditFolder
+from zhadv.api.auditing.folder import AuditFolder
 from zhadv.core.errors import ZhadvError, unknown_name
 from zhadv.core.files import PathLike, refuse_to_overwrite
 from zhadv.data.output import write_records

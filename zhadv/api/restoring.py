@@ -15,7 +15,7 @@ from zhadv.core.rows import Label
 from zhadv.core.source import Source
 from zhadv.data.dataset import Dataset, open_dataset
 from zhadv.data.output import write_records
-from zhadv.defence.restorer import DECODED_AT_ONCE, Restorer
+from zhadv.defence.restoring.restorer import DECODED_AT_ONCE, Restorer
 from zhadv.plugins.defences.restore import make_defence
 
 logger = logging.getLogger("zhadv")

@@ -10,11 +10,11 @@ from zhadv.core.rows import Corpus
 from zhadv.core.source import Source
 from zhadv.core.train_settings import TrainSettings
 from zhadv.data.dataset import open_dataset
-from zhadv.models.classifier import Classifier
+from zhadv.models.classifiers.base import Classifier
+from zhadv.models.classifiers.quality import Quality, measure_quality
+from zhadv.models.classifiers.sampling import hold_out
+from zhadv.models.classifiers.training import check_learnable, train_classifier
 from zhadv.models.manifest import check_destination
-from zhadv.models.quality import Quality, measure_quality
-from zhadv.models.sampling import hold_out
-from zhadv.models.training import check_learnable, train_classifier
 
 logger = logging.getLogger("zhadv")
 
@@ -39,24 +39,26 @@ def train(
 ) -> Trained:
     """Train on `data`, and save the model in the folder `out`, which may hold an older one."""
     settings = settings or TrainSettings()
-    check_destination(Path(out))
-    refuse_to_overwrite(Path(out), [settings.pretrained])
-    corpus, dev_corpus = read_training_rows(data, dev, settings)
+    corpus, dev_corpus, measured_on = prepare_training(data, dev, out, settings)
     model = train_classifier(corpus, settings, dev_corpus, device=device)
     model.save(out)
     logger.info("Saved the model in %s.", out)
-    measured_on = "training" if not dev_corpus else "held-out" if dev is None else "dev"
     return Trained(model, len(corpus), measured_on, measure_quality(model, dev_corpus or corpus))
 
 
-def read_training_rows(
-    data: Source, dev: Source | None, settings: TrainSettings
-) -> tuple[Corpus, Corpus | None]:
-    """The training rows and the dev rows, which without `dev` are held out of `data`."""
+def prepare_training(
+    data: Source, dev: Source | None, out: PathLike, settings: TrainSettings
+) -> tuple[Corpus, Corpus | None, str]:
+    """Check `out` first. Returns the training rows, the dev rows, and what to call the latter."""
+    check_destination(Path(out))
+    refuse_to_overwrite(Path(out), [settings.pretrained])
     corpus = _labelled_rows(data)
     dev_corpus = None if dev is None else _labelled_rows(dev)
     check_learnable(corpus, dev_corpus)
-    return (corpus, dev_corpus) if dev_corpus else hold_out(corpus, settings)
+    if dev_corpus:
+        return corpus, dev_corpus, "dev"
+    corpus, held_out = hold_out(corpus, settings)
+    return corpus, held_out, "held-out" if held_out else "training"
 
 
 def _labelled_rows(source: Source) -> Corpus:

@@ -6,10 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from zhadv.api.context import make_context
 from zhadv.core.files import PathLike
 from zhadv.core.victim import Victim
 from zhadv.core.victim_spec import VictimSpec
-from zhadv.engine.judge import Judge
+from zhadv.engine.judging.judge import Judge
 from zhadv.plugins.context import Context
 from zhadv.plugins.registry import registry
 from zhadv.plugins.victims.defended import DefendedVictim
@@ -43,8 +44,6 @@ def open_victim(
         if spec.batch_size:
             model.batch_size = spec.batch_size
         if spec.defence:
-            from zhadv.api.context import make_context
-
             make_defence = registry().load("defence", spec.defence)
             resources = context.for_defence() if context else make_context(device=spec.device)
             model = DefendedVictim(model, make_defence(resources))

@@ -1,13 +1,12 @@
 """The user's own additions and bans: read from their file, and kept for later rebuilds."""
 
-import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from zhadv.core.errors import ZhadvError
-from zhadv.core.files import home, replacing
+from zhadv.core.files import home, read_json, replacing, write_json
 
 FORMAT_VERSION = 1
 DEFAULT_CLOSENESS = 0.9
@@ -84,14 +83,14 @@ def _kept_path() -> Path:
 def keep_entries(entries: Sequence[UserEntry]) -> None:
     content = {"version": FORMAT_VERSION, "entries": entries}
     with replacing(_kept_path()) as draft:
-        draft.write_text(json.dumps(content), encoding="utf-8")
+        write_json(draft, content)
 
 
 def kept_entries() -> list[UserEntry]:
     if not _kept_path().exists():
         return []
     with suppress(ValueError, KeyError, TypeError):
-        content = json.loads(_kept_path().read_bytes())
+        content = read_json(_kept_path())
         if content["version"] == FORMAT_VERSION:
             return [UserEntry(*entry) for entry in content["entries"]]
     raise ZhadvError(

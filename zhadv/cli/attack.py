@@ -1,18 +1,16 @@
 """`zhadv attack`."""
 
 import sys
-from collections.abc import Callable
 from pathlib import Path
 
 import click
 
 from zhadv.cli import attack_options, options
 from zhadv.cli.command_line import command_line
-from zhadv.cli.console import print_json
-from zhadv.cli.data_options import columns
+from zhadv.cli.console import print_json, show
+from zhadv.cli.data_options import Columns, columns
 from zhadv.cli.victim_options import one_victim, victims
 from zhadv.core.settings import AttackSettings
-from zhadv.core.source import DataFile
 from zhadv.core.victim_spec import VictimSpec
 
 
@@ -40,7 +38,7 @@ def command(
     workers: int,
     scheduler: str | None,
     as_json: bool,
-    columns: Callable[[Path | None], DataFile | None],
+    columns: Columns,
     victims: list[VictimSpec],
 ) -> None:
     """Disguise the rows of DATA, and see what a victim makes of them.
@@ -48,8 +46,6 @@ def command(
     Without DATA, it runs on the bundled example. Without --out, the records go to standard
     output when that is redirected.
     """
-    from rich.console import Console
-
     from zhadv.api.attacking import attack
     from zhadv.data.run_file import record_line
     from zhadv.reporting.terminal import run_summary
@@ -58,10 +54,10 @@ def command(
         raise click.UsageError("Give --train or --no-train, not both.")
     streaming = out is None and not as_json and not sys.stdout.isatty()
     run = attack(
-        columns(data),
+        columns.of_optional(data),
         settings,
         victim=one_victim(victims) if victims else None,
-        train=columns(train) or not no_train,
+        train=columns.of_optional(train) or not no_train,
         out=out,
         resume=resume,
         limit=limit,
@@ -74,7 +70,7 @@ def command(
     if as_json:
         print_json(run.summary)
     else:
-        Console(stderr=streaming, highlight=False).print(run_summary(run.summary))
+        show(run_summary(run.summary), stderr=streaming)
         if out is None and not streaming:
             click.echo("\nAdd --out run.jsonl to keep every row.", err=True)
     if run.summary["errors"]:

@@ -1,7 +1,6 @@
-"""zhadv audit"""
+"""`zhadv audit`."""
 
 import sys
-from collections.abc import Callable
 from pathlib import Path
 
 import click
@@ -10,12 +9,11 @@ from click.core import ParameterSource
 from zhadv.cli import attack_options, options
 from zhadv.cli.command_line import command_line
 from zhadv.cli.config_file import config_file
-from zhadv.cli.console import print_json
-from zhadv.cli.data_options import columns
+from zhadv.cli.console import print_json, show
+from zhadv.cli.data_options import Columns, columns
 from zhadv.cli.report import language
 from zhadv.cli.victim_options import victims
 from zhadv.core.audit_settings import DEFAULT_RATE, RECIPES, AuditSettings
-from zhadv.core.source import DataFile
 from zhadv.core.victim_spec import VictimSpec
 
 
@@ -105,16 +103,14 @@ def command(
     workers: int,
     scheduler: str | None,
     as_json: bool,
-    columns: Callable[[Path | None], DataFile | None],
+    columns: Columns,
     victims: list[VictimSpec],
 ) -> None:
     """Attack a sample of DATA in every way, and write a report.
 
     Give --victim twice to compare two models on the same rows.
     """
-    from rich.console import Console
-
-    from zhadv.api.auditing import audit
+    from zhadv.api.auditing.audit import audit
     from zhadv.reporting.audit_terminal import audit_summary
 
     context = click.get_current_context()
@@ -124,11 +120,11 @@ def command(
         loser = _overruled(context, "train", "no_train")
         train, no_train = (None, True) if loser == "train" else (train, False)
     summary = audit(
-        columns(data) or data,
+        columns.of(data),
         victims,
         out,
         settings,
-        train=columns(train) or not no_train,
+        train=columns.of_optional(train) or not no_train,
         lang=lang,
         resume=resume,
         workers=workers,
@@ -139,7 +135,7 @@ def command(
     if as_json:
         print_json(summary)
     else:
-        Console(highlight=False).print(audit_summary(summary))
+        show(audit_summary(summary))
     if summary["passed"] is False or any(victim["errors"] for victim in summary["victims"]):
         sys.exit(1)
 

@@ -1,14 +1,12 @@
 """`zhadv augment`."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 import click
 
 from zhadv.cli import attack_options, options
-from zhadv.cli.data_options import columns
+from zhadv.cli.data_options import Columns, columns
 from zhadv.core.settings import AttackSettings
-from zhadv.core.source import DataFile
 
 _SETTINGS = ("strategies", "unit", "rate", "protect", "min_closeness", "seed")
 
@@ -28,7 +26,7 @@ def command(
     variants: int,
     keep_original: bool,
     settings: AttackSettings,
-    columns: Callable[[Path | None], DataFile | None],
+    columns: Columns,
 ) -> None:
     """Write disguised variants of each row, to train on.
 
@@ -36,5 +34,5 @@ def command(
     """
     from zhadv.api.augmenting import write_augmented
 
-    source = columns(data) or data
+    source = columns.of(data)
     write_augmented(source, out, settings, variants=variants, keep_original=keep_original)

@@ -20,6 +20,12 @@ def print_json(value: object) -> None:
     click.echo(json.dumps(value, ensure_ascii=False, indent=2))
 
 
+def show(renderable: object, *, stderr: bool = False) -> None:
+    from rich.console import Console
+
+    Console(stderr=stderr, highlight=False).print(renderable)
+
+
 class _Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         print(printable(record.getMessage()), file=sys.stderr)

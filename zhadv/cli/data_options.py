@@ -1,6 +1,5 @@
 """The options that say where a data file keeps its texts and labels."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +13,22 @@ def _label_columns(value: str) -> str | tuple[str, ...]:
     return comma_list(value) if "," in value or "，" in value else value
 
 
-def _describe_files(**given: Any) -> Callable[[Path | None], DataFile | None]:
-    return lambda path: None if path is None else DataFile(path, **given)
+class Columns:
+    """The column options, which apply to every data file that a command reads."""
+
+    def __init__(self, **given: Any) -> None:
+        self._given = given
+
+    def of(self, path: Path) -> DataFile:
+        return DataFile(path, **self._given)
+
+    def of_optional(self, path: Path | None) -> DataFile | None:
+        return None if path is None else self.of(path)
 
 
 columns = option_group(
     "columns",
-    _describe_files,
+    Columns,
     [
         click.option(
             "--text-column",

@@ -12,7 +12,7 @@ from zhadv.core.printable import printable
 @options.as_json
 def command(texts: tuple[str, ...], as_json: bool) -> None:
     """List the disguises of a character or word, closest first."""
-    from zhadv.api.dictionaries import look_up
+    from zhadv.api.disguises import look_up
 
     found = look_up(texts)
     if as_json:

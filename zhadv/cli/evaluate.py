@@ -1,16 +1,14 @@
 """`zhadv evaluate`."""
 
 import sys
-from collections.abc import Callable
 from pathlib import Path
 
 import click
 
 from zhadv.cli import options
-from zhadv.cli.console import print_json
-from zhadv.cli.data_options import columns
+from zhadv.cli.console import print_json, show
+from zhadv.cli.data_options import Columns, columns
 from zhadv.cli.victim_options import victims
-from zhadv.core.source import DataFile
 from zhadv.core.victim_spec import VictimSpec
 
 
@@ -32,7 +30,7 @@ def command(
     vectors: Path | None,
     train: Path | None,
     as_json: bool,
-    columns: Callable[[Path | None], DataFile | None],
+    columns: Columns,
     victims: list[VictimSpec],
 ) -> None:
     """Score a finished RUN against any victims.
@@ -41,24 +39,24 @@ def command(
     """
     from dataclasses import replace
 
-    from rich.console import Console
+    from rich.rule import Rule
 
-    from zhadv.api.evaluation import evaluate, measure_wmd
+    from zhadv.api.distance import measure_wmd
+    from zhadv.api.evaluation import evaluate
     from zhadv.reporting.terminal import plain, run_summary
 
     if not victims and (more_victims or not wmd):
         raise click.UsageError("Give --victim or --wmd.")
     victims += [replace(victims[0], spec=spec) for spec in more_victims]
-    summaries = evaluate(run, victims, train=columns(train)) if victims else []
-    distance = measure_wmd(run, vectors=vectors, train=columns(train)) if wmd else None
+    summaries = evaluate(run, victims, train=columns.of_optional(train)) if victims else []
+    distance = measure_wmd(run, vectors=vectors, train=columns.of_optional(train)) if wmd else None
     if as_json:
         print_json({"victims": summaries, "wmd": distance})
     else:
-        console = Console(highlight=False)
         for summary in summaries:
-            console.rule(plain(summary["victim"]))
-            console.print(run_summary(summary))
+            show(Rule(plain(summary["victim"])))
+            show(run_summary(summary))
         if distance and distance["rows"]:
-            console.print(f"WMD {distance['mean']:.3f}, over {distance['rows']} edited rows")
+            show(f"WMD {distance['mean']:.3f}, over {distance['rows']} edited rows")
     if any(summary["errors"] for summary in summaries):
         sys.exit(1)

@@ -43,6 +43,14 @@ def comma_list(value: str) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, value.replace("，", ",").split(","))))
 
 
+def setting(settings: type, flags: str, kind: Any, description: str, **more: Any) -> Decorator:
+    """An option whose default is that of the field with its name in the class `settings`."""
+    default = getattr(settings, flags.partition("/")[0].removeprefix("--").replace("-", "_"))
+    return click.option(
+        flags, type=kind, default=default, show_default=True, help=description, **more
+    )
+
+
 def option_group(
     parameter: str, build: Callable[..., Any], options: Sequence[Decorator]
 ) -> Decorator:

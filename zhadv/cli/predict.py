@@ -1,14 +1,12 @@
 """`zhadv predict`."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 import click
 
-from zhadv.cli.data_options import columns
+from zhadv.cli.data_options import Columns, columns
 from zhadv.cli.options import out_file
 from zhadv.cli.victim_options import one_victim, victims
-from zhadv.core.source import DataFile
 from zhadv.core.victim_spec import VictimSpec
 
 
@@ -22,7 +20,7 @@ def command(
     data: Path,
     out: Path | None,
     train: Path | None,
-    columns: Callable[[Path], DataFile],
+    columns: Columns,
     victims: list[VictimSpec],
 ) -> None:
     """Write a victim's answer for each row.
@@ -31,8 +29,8 @@ def command(
     """
     from zhadv.api.prediction import write_predictions
 
-    corpus = columns(train) if train else None
-    counts = write_predictions(columns(data), one_victim(victims), out, train=corpus)
+    corpus = columns.of_optional(train)
+    counts = write_predictions(columns.of(data), one_victim(victims), out, train=corpus)
     if counts.errors:
         click.echo(f"{counts.errors} of {counts.rows} rows errored.", err=True)
         click.get_current_context().exit(1)

@@ -1,6 +1,5 @@
 """`zhadv rank`."""
 
-from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 
@@ -8,11 +7,10 @@ import click
 
 from zhadv.cli import attack_options, options
 from zhadv.cli.console import print_json
-from zhadv.cli.data_options import columns
+from zhadv.cli.data_options import Columns, columns
 from zhadv.cli.victim_options import one_victim, victims
 from zhadv.core.printable import printable
 from zhadv.core.settings import AttackSettings
-from zhadv.core.source import DataFile
 from zhadv.core.victim_spec import VictimSpec
 
 _SETTINGS = ("scorer", "unit", "seed", "vectors", "masked_lm")
@@ -37,7 +35,7 @@ def command(
     label: str | None,
     train: Path | None,
     as_json: bool,
-    columns: Callable[[Path | None], DataFile | None],
+    columns: Columns,
     victims: list[VictimSpec],
 ) -> None:
     """List each TEXT's units, most important first, as a scorer sees them."""
@@ -47,7 +45,7 @@ def command(
         texts,
         settings,
         label=label,
-        train=columns(train),
+        train=columns.of_optional(train),
         victim=one_victim(victims) if victims else None,
         device=click.get_current_context().params["device"],
     )

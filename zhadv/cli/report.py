@@ -1,4 +1,4 @@
-"""zhadv report"""
+"""`zhadv report`."""
 
 from pathlib import Path
 

@@ -1,13 +1,11 @@
 """`zhadv restore`."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 import click
 
-from zhadv.cli.data_options import columns
+from zhadv.cli.data_options import Columns, columns
 from zhadv.cli.options import device, out_file
-from zhadv.core.source import DataFile
 
 
 @click.command("restore")
@@ -31,7 +29,7 @@ def command(
     out: Path | None,
     train: Path | None,
     masked_lm: str | None,
-    columns: Callable[[Path], DataFile],
+    columns: Columns,
     device: str,
 ) -> None:
     """Undo the disguises in each row, and list the edits.
@@ -40,5 +38,5 @@ def command(
     """
     from zhadv.api.restoring import write_restorations
 
-    corpus = columns(train) if train else None
-    write_restorations(columns(data), out, train=corpus, masked_lm=masked_lm, device=device)
+    corpus = columns.of_optional(train)
+    write_restorations(columns.of(data), out, train=corpus, masked_lm=masked_lm, device=device)

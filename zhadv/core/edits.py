@@ -1,7 +1,10 @@
 """Span edits: the only form of a perturbed text."""
 
-from collections.abc import Iterable
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
+
+from zhadv.core.text import Span
 
 
 class Edit(NamedTuple):
@@ -34,3 +37,13 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
         cursor = edit.end
     pieces.append(text[cursor:])
     return "".join(pieces)
+
+
+def edited_span(text: str, span: Span, edits: Sequence[Edit], extra: Sequence[Edit] = ()) -> str:
+    """`text[span]` after those of the sorted `edits` and the `extra` ones that lie inside it."""
+    start, end = span
+    nearby = edits[bisect_left(edits, (start,)) : bisect_left(edits, (end,))]
+    inside = [e for e in (*nearby, *extra) if start <= e.start and e.end <= end]
+    return apply_edits(
+        text[start:end], [Edit(e.start - start, e.end - start, *e[2:]) for e in inside]
+    )

@@ -1,12 +1,14 @@
 """Where zhadv keeps things, and writing that never leaves half a file."""
 
 import hashlib
+import json
 import os
 import shutil
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from zhadv.core.errors import ZhadvError
 
@@ -67,3 +69,12 @@ def content_hash(path: Path) -> str:
     for child in sorted(path.iterdir()):
         digest.update(os.fsencode(child.name) + content_hash(child).encode())
     return digest.hexdigest()
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_bytes())
+
+
+def write_json(path: Path, value: object, indent: int | None = None) -> None:
+    text = json.dumps(value, ensure_ascii=False, indent=indent, default=os.fspath)
+    path.write_text(text + "\n", encoding="utf-8", errors="backslashreplace")

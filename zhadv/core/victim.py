@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
+from zhadv.core.errors import VictimError
 from zhadv.core.rows import Label
 
 Output = Literal["probabilities", "logits", "sigmoids", "labels"]
@@ -41,3 +42,7 @@ class Answer(NamedTuple):
 
     label: Label
     scores: Mapping[str, float] | None
+
+
+#: What came of asking about one text.
+Reply = Answer | VictimError

@@ -9,13 +9,11 @@ from pathlib import Path
 from typing import Any, get_args
 
 from zhadv.core.errors import ZhadvError, unknown_name
+from zhadv.core.redaction import hidden, public_address
 from zhadv.core.victim import Output
 
 # Two letters at least, so that a Windows drive is not a kind.
 _KIND = re.compile(r"([A-Za-z][\w-]+):(.*)", re.DOTALL)
-# The second form is a password with a bare slash, which a port and a path must not be taken for.
-_CREDENTIALS = re.compile(r"(?<=://)([^/]*|[^/:\[]*:(?!\d+/)[^@]*)(?=@)")
-_FROM_ENVIRONMENT = re.compile(r"((Bearer|Basic|Token) )?\$\{\w+\}")
 
 # The fields that decide what a victim answers. The rest decide how it is reached.
 _DECISIVE = (
@@ -137,7 +135,7 @@ class VictimSpec:
             "labels": self.labels and list(self.labels),
             "label_map": dict(self.label_map),
             "thresholds": dict(self.thresholds),
-            "headers": {name: _hidden(name, value) for name, value in self.headers.items()},
+            "headers": {name: hidden(name, value) for name, value in self.headers.items()},
             "base_url": self.base_url and public_address(self.base_url),
         }
         defaults = vars(VictimSpec(self.spec))
@@ -146,25 +144,6 @@ class VictimSpec:
             for name, value in options.items()
             if value != defaults[name] and name not in ("data_labels", "multi_label")
         }
-
-
-def public_address(address: str) -> str:
-    """`address` with a `${NAME}` in place of its user, its password and each query value."""
-    address = _CREDENTIALS.sub(lambda match: _hidden("credentials", match[0]), address)
-    base, mark, query = address.partition("?")
-    if not mark:
-        return address
-    pairs = (item.partition("=") for item in query.split("&"))
-    return f"{base}?" + "&".join(
-        f"{key}={_hidden(key, value)}" if value.strip("=") else _hidden("query", key)
-        for key, _, value in pairs
-    )
-
-
-def _hidden(name: str, value: str) -> str:
-    if _FROM_ENVIRONMENT.fullmatch(value):
-        return value
-    return "${ZHADV_" + re.sub("[^A-Z0-9]", "_", name.upper()) + "}"
 
 
 def _option(field_name: str) -> str:

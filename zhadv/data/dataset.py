@@ -19,7 +19,7 @@ from zhadv.data.cells import cell_text, is_blank
 from zhadv.data.delimited import DelimitedTable
 from zhadv.data.json_tables import ItemTable, JsonLinesTable, open_json
 from zhadv.data.layout import Layout, find_layout
-from zhadv.data.table import Record, Table, cell
+from zhadv.data.table import Cells, Table, cell
 from zhadv.data.text_file import has_surrogate
 from zhadv.data.workbook import open_sheet
 
@@ -48,7 +48,7 @@ class Dataset:
         self.name = path.name if path else table.name
         self._labelled = labelled
 
-    def records(self) -> Iterator[tuple[int, Record]]:
+    def records(self) -> Iterator[tuple[int, Cells]]:
         """Every column of each row, with the number that the user can find the row by."""
         return islice(self.table.records(), self.layout.skip, None)
 
@@ -84,7 +84,7 @@ class Dataset:
             logger.warning("%s has only one row labelled %s.", self.name, " or ".join(lone))
         return Profile(counts.total(), by_name, self.layout.multi_label, digest.hexdigest(), hashes)
 
-    def _text(self, record: Record) -> str:
+    def _text(self, record: Cells) -> str:
         column, width = self.layout.text, self.layout.width
         if isinstance(record, dict):
             if column not in record:
@@ -107,7 +107,7 @@ class Dataset:
             raise ValueError(f"the text {_HALF_CHARACTER}")
         return text
 
-    def _label(self, record: Record, classes: set[str]) -> Label | None:
+    def _label(self, record: Cells, classes: set[str]) -> Label | None:
         label = self.layout.read_label(record) if self.layout.read_label else None
         if label is None and self._labelled:
             raise ValueError("the label is missing.")

@@ -8,7 +8,7 @@ from typing import Any
 
 from zhadv.core.errors import ZhadvError
 from zhadv.data.cells import is_blank
-from zhadv.data.table import Record, Table
+from zhadv.data.table import Cells, Table
 from zhadv.data.text_file import TextFile
 
 _NO_LIMIT = -1
@@ -25,10 +25,10 @@ class ItemTable(Table):
     def _numbered_items(self) -> Iterable[tuple[int, Any]]:
         return enumerate(self._items, 1)
 
-    def records(self) -> Iterator[tuple[int, Record]]:
+    def records(self) -> Iterator[tuple[int, Cells]]:
         shape = None
         for number, item in self._numbered_items():
-            record: Record
+            record: Cells
             if isinstance(item, dict):
                 # A lone field that is empty is an empty text, not a blank row.
                 if len(item) != 1 and is_blank(item.values()):

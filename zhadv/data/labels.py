@@ -12,9 +12,9 @@ from typing import Any
 
 from zhadv.core.rows import Label
 from zhadv.data.cells import cell_text
-from zhadv.data.table import Column, Record, cell
+from zhadv.data.table import Cells, Column, cell
 
-LabelReader = Callable[[Record], Label | None]
+LabelReader = Callable[[Cells], Label | None]
 
 MAX_LABEL_LENGTH = 1_000
 # How pandas and numpy write a whole number: 1.0, 1.000e+00.
@@ -71,7 +71,7 @@ def holds_flags(values: Iterable[Any]) -> bool:
 
 
 def one_label(column: Column) -> LabelReader:
-    def read(record: Record) -> str | None:
+    def read(record: Cells) -> str | None:
         value = cell(record, column)
         if isinstance(value, dict):
             raise ValueError("the label is an object, not a name or a number.")
@@ -92,7 +92,7 @@ def _lone_label(text: str) -> str | None:
 
 
 def label_list(column: Column) -> LabelReader:
-    def read(record: Record) -> tuple[str, ...]:
+    def read(record: Cells) -> tuple[str, ...]:
         value = cell(record, column)
         items = _listed(value)
         if items is None:

@@ -11,7 +11,7 @@ from zhadv.core.source import DataFile
 from zhadv.data import labels
 from zhadv.data.cells import cell_text
 from zhadv.data.column_names import LABEL, ROW_NUMBER, TEXT, Ranks, best_named, folded
-from zhadv.data.table import MAX_TITLE_ROWS, Column, Record, Table, cell
+from zhadv.data.table import MAX_TITLE_ROWS, Cells, Column, Table, cell
 
 logger = logging.getLogger("zhadv")
 
@@ -40,7 +40,7 @@ def find_layout(table: Table, given: DataFile, labelled: bool) -> Layout:
     return Layout(text, read_label, multi_label, columns.skip, columns.header, columns.width)
 
 
-def _filled(row: Record) -> list[int]:
+def _filled(row: Cells) -> list[int]:
     return [at for at, value in enumerate(row) if cell_text(value).strip()]
 
 

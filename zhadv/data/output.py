@@ -4,20 +4,17 @@ import csv
 import json
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
 
 from zhadv.core.errors import ZhadvError
-from zhadv.core.files import PathLike, refuse_to_overwrite, replacing
+from zhadv.core.files import PathLike, replacing
 from zhadv.data.cells import cell_text, guard
-from zhadv.data.dataset import Dataset
-from zhadv.data.delimited import DelimitedTable
-from zhadv.data.table import Record
 
 MAX_SHEET_ROWS = 1_048_576
 MAX_SHEET_CELL_LENGTH = 32_767
-_TABULAR = (".csv", ".tsv", ".xlsx")
+TABULAR = (".csv", ".tsv", ".xlsx")
 _READ_ONLY = (".xls", ".xlsm", ".ods")
 # What XML cannot carry, and what would read back as the workbook format's escape for it.
 _NEEDS_SHEET_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
@@ -34,87 +31,12 @@ def write_records(path: PathLike | None, records: Iterable[Mapping[str, Any]]) -
     """
     if path is None:
         _write_json_lines(sys.stdout, records)
-    elif Path(path).suffix.lower() in _TABULAR:
-        _write_table(Path(path), _under_header(records))
+    elif Path(path).suffix.lower() in TABULAR:
+        write_table(Path(path), _under_header(records))
     elif Path(path).suffix.lower() in _READ_ONLY:
         raise ZhadvError(f"{path}: the only kind of workbook that can be written is .xlsx.")
     else:
         _write_json(Path(path), records)
-
-
-def write_variants(dataset: Dataset, path: PathLike | None, rows: Iterable[Sequence[str]]) -> None:
-    """Write each of `rows`' texts as a copy of the dataset's row in the same place.
-
-    Under the input's own suffix, the copy keeps its delimiter, its quoting and its header.
-    """
-    table, records = dataset.table, _with_texts(dataset, rows)
-    if path is None:
-        return write_records(None, _as_objects(dataset, records))
-    path = Path(path)
-    refuse_to_overwrite(path, [dataset.path])
-    suffix = path.suffix.lower()
-    if isinstance(table, DelimitedTable) and suffix == table.suffix:
-        lines = _as_lines(dataset, records, dataset.layout.header)
-        if table.quoted:
-            return _write_table(path, lines, table.delimiter)
-        return _write_plain(path, lines, table.delimiter)
-    if suffix in _TABULAR:
-        return _write_table(path, _as_lines(dataset, records, _column_names(dataset)))
-    if suffix == ".txt":
-        names = _column_names(dataset)
-        if len(names) == 1:
-            return _write_plain(path, _as_lines(dataset, records, None), None)
-        return _write_table(path, _as_lines(dataset, records, names))
-    return write_records(path, _as_objects(dataset, records))
-
-
-def _with_texts(dataset: Dataset, rows: Iterable[Sequence[str]]) -> Iterator[Record]:
-    at: Any = dataset.layout.text
-    for texts, (_, record) in zip(rows, dataset.records(), strict=False):
-        if isinstance(record, list):
-            record = record + [""] * (at + 1 - len(record))
-        for text in texts:
-            copy = record.copy()
-            copy[at] = text
-            yield copy
-
-
-def _column_names(dataset: Dataset) -> list[str]:
-    """A distinct name for every column, whether or not the input has a header."""
-    layout = dataset.layout
-    if isinstance(layout.text, str):
-        return list(dict.fromkeys(key for _, record in dataset.records() for key in record))
-    if layout.header:
-        names = [cell_text(name).strip() for name in layout.header]
-    else:
-        other = "label" if layout.width == 2 else ""
-        names = ["text" if at == layout.text else other for at in range(layout.width)]
-    return [
-        name if name and name not in names[:at] else f"column{at + 1}"
-        for at, name in enumerate(names)
-    ]
-
-
-def _as_objects(dataset: Dataset, records: Iterable[Record]) -> Iterator[Mapping[str, Any]]:
-    names: list[str] = []
-    for record in records:
-        if isinstance(record, dict):
-            yield record
-        else:
-            names = names or _column_names(dataset)
-            yield dict(zip(names, record, strict=False))
-
-
-def _as_lines(
-    dataset: Dataset, records: Iterable[Record], header: list[Any] | None
-) -> Iterator[list[Any]]:
-    if header:
-        yield header
-    for record in records:
-        if isinstance(record, dict):
-            yield [record.get(name) for name in header or [str(dataset.layout.text)]]
-        else:
-            yield record
 
 
 def _under_header(records: Iterable[Mapping[str, Any]]) -> Iterator[list[Any]]:
@@ -149,12 +71,12 @@ def _write_json(path: Path, records: Iterable[Mapping[str, Any]]) -> None:
         file.write("\n]\n")
 
 
-def _write_table(path: Path, rows: Iterable[Iterable[Any]], delimiter: str | None = None) -> None:
+def write_table(path: Path, rows: Iterable[Iterable[Any]], delimiter: str | None = None) -> None:
     suffix = path.suffix.lower()
     if suffix == ".xlsx":
         _write_sheet(path, rows)
         return
-    for_spreadsheets = suffix in _TABULAR
+    for_spreadsheets = suffix in TABULAR
     to_text = (lambda value: guard(cell_text(value))) if for_spreadsheets else cell_text
     # Without a byte-order mark, Excel reads UTF-8 as the local code page.
     encoding = "utf-8-sig" if for_spreadsheets else "utf-8"
@@ -163,7 +85,7 @@ def _write_table(path: Path, rows: Iterable[Iterable[Any]], delimiter: str | Non
         writer.writerows(map(to_text, row) for row in rows)
 
 
-def _write_plain(path: Path, rows: Iterable[Iterable[Any]], delimiter: str | None) -> None:
+def write_plain(path: Path, rows: Iterable[Iterable[Any]], delimiter: str | None) -> None:
     with replacing(path) as draft, _create(draft) as file:
         for number, row in enumerate(rows, 1):
             cells = list(map(cell_text, row))

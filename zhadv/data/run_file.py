@@ -10,7 +10,7 @@ from typing import Any, Self, get_args
 
 from zhadv.core.edits import Edit, apply_edits
 from zhadv.core.errors import ZhadvError
-from zhadv.core.files import PathLike, replacing
+from zhadv.core.files import PathLike, read_json, replacing, write_json
 from zhadv.core.record import Record, Status
 
 FORMAT_VERSION = 1
@@ -75,7 +75,7 @@ class RunWriter:
         self._path = path
         self._partial = partial_path(path)
         self._state = partial_path(meta_path(path))
-        self._header = json.loads(json.dumps({"format_version": FORMAT_VERSION, **identity}))
+        self._header = {"format_version": FORMAT_VERSION, **identity}
         if path.is_dir():
             raise ZhadvError(f"{path} is a folder. Name a file, such as {path / 'run.jsonl'}.")
         started = self._partial.exists() and self._partial.stat().st_size > 0
@@ -131,18 +131,20 @@ class RunWriter:
     def _check_identity(self, saved: Path) -> None:
         if not saved.exists():
             raise ZhadvError(f"Cannot resume {self._path}: {saved.name} is missing.")
-        earlier = read_meta(saved)
-        changes = [
-            c for key, now in self._header.items() for c in differences(key, earlier.get(key), now)
-        ]
-        if changes:
-            raise ZhadvError(f"Cannot resume {self._path}: {'; '.join(changes)}.")
+        check_resumable(self._path, read_meta(saved), self._header)
 
 
-def differences(name: str, then: Any, now: Any) -> Iterator[str]:
+def check_resumable(path: Path, then: Mapping[str, Any], now: Mapping[str, Any]) -> None:
+    """Refuse, naming each difference, unless `now` is the identity that was saved `then`."""
+    now = json.loads(json.dumps(now))
+    if changes := [c for key in now for c in _differences(key, then.get(key), now[key])]:
+        raise ZhadvError(f"Cannot resume {path}: {'; '.join(changes)}.")
+
+
+def _differences(name: str, then: Any, now: Any) -> Iterator[str]:
     if isinstance(then, dict) and isinstance(now, dict):
         for key in then | now:
-            yield from differences(f"{name}.{key}", then.get(key), now.get(key))
+            yield from _differences(f"{name}.{key}", then.get(key), now.get(key))
     elif then != now:
         if name.endswith("sha256"):
             yield f"the content of the {name.removesuffix('.sha256')} changed"
@@ -152,13 +154,12 @@ def differences(name: str, then: Any, now: Any) -> Iterator[str]:
 
 def write_meta(path: Path, meta: Mapping[str, Any]) -> None:
     with replacing(path) as draft:
-        text = json.dumps(meta, ensure_ascii=False, indent=2) + "\n"
-        draft.write_text(text, encoding="utf-8", errors="backslashreplace")
+        write_json(draft, meta, indent=2)
 
 
 def read_meta(path: Path) -> dict[str, Any]:
     try:
-        meta = json.loads(path.read_bytes())
+        meta = read_json(path)
         newer = meta["format_version"] > FORMAT_VERSION
     except (ValueError, KeyError, TypeError) as error:
         raise ZhadvError(f"{path} is not a run's metadata: {error}") from None

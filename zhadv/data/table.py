@@ -10,7 +10,7 @@ from typing import Any
 from zhadv.core.errors import ZhadvError
 
 # A row's cells, or a JSON object.
-Record = list[Any] | dict[str, Any]
+Cells = list[Any] | dict[str, Any]
 # A position in a row, or a key of an object.
 Column = int | str
 
@@ -18,7 +18,7 @@ SAMPLE_ROWS = 1_000
 MAX_TITLE_ROWS = 20
 
 
-def cell(record: Record, column: Column) -> Any:
+def cell(record: Cells, column: Column) -> Any:
     try:
         return record[column]  # type: ignore[index]
     except LookupError:
@@ -33,11 +33,11 @@ class Table(ABC):
     usually_headerless = False
 
     @abstractmethod
-    def records(self) -> Iterator[tuple[int, Record]]:
+    def records(self) -> Iterator[tuple[int, Cells]]:
         """The records that are not blank, each with the number that the user can find it by."""
 
     @cached_property
-    def sample(self) -> list[Record]:
+    def sample(self) -> list[Cells]:
         """The first records, which the columns are told from."""
         with closing(self.records()) as records:  # type: ignore[type-var]
             return [record for _, record in islice(records, SAMPLE_ROWS)]

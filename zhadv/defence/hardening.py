@@ -8,11 +8,11 @@ import numpy as np
 from zhadv.core.edits import apply_edits
 from zhadv.core.progress import progress
 from zhadv.core.rows import Corpus
-from zhadv.defence.augmentation import Augmenter
-from zhadv.defence.restorer import Restorer
+from zhadv.defence.augmenting.augmenter import Augmenter
+from zhadv.defence.restoring.restorer import Restorer
 from zhadv.dictionaries.dictionary import Dictionary
-from zhadv.models.classifier import Classifier
-from zhadv.models.outputs import indicators
+from zhadv.models.classifiers.base import Classifier
+from zhadv.models.classifiers.indicators import indicators
 
 TRAINING_RATE = 0.3
 FRESH_VARIANTS = 2

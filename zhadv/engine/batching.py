@@ -5,12 +5,10 @@ from collections.abc import Generator, Iterable, Iterator
 from itertools import islice
 from typing import Generic, TypeVar
 
-from zhadv.core.errors import VictimError
-from zhadv.core.victim import Answer
-from zhadv.engine.judge import Judge
+from zhadv.core.victim import Answer, Reply
+from zhadv.engine.judging.judge import Judge
 
 T = TypeVar("T")
-Reply = Answer | VictimError
 #: Yields texts, is sent the replies, and returns the row's result.
 Conversation = Generator[list[str], list[Reply], T]
 

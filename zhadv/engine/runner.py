@@ -1,4 +1,4 @@
-"""Turns rows into records. Budgets and success are decided here, never by a search."""
+"""Turns rows into records. Success is decided here, never by a search."""
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,7 +15,8 @@ from zhadv.core.victim import Answer
 from zhadv.engine.batching import Conversation, QueryPool
 from zhadv.engine.draft import Draft
 from zhadv.engine.goal import Goal
-from zhadv.engine.judge import Judge
+from zhadv.engine.judging.judge import Judge
+from zhadv.engine.referee import Referee, check_cost
 from zhadv.engine.task import Asking, Attack, BlindSearch, Outcome, QueryScorer, QuerySearch, Task
 
 ROWS_SCORED_AT_ONCE = 32
@@ -39,20 +40,14 @@ def probe_scores(judge: Judge, tasks: Iterable[Task]) -> Iterator[Sequence[float
     """Run a scorer that asks the victim, and no search."""
 
     def probe(task: Task) -> Conversation[Sequence[float]]:
-        referee = _Referee(task)
+        referee = Referee(task)
         (before,) = yield from referee.ask([task.document.text])
         task.goal = Goal(task.case.label or before.label, before, None, judge.cutoff)
-        task.scores = [0.0] * len(task.document.units)
-        yield from referee.oversee(_probe_only(task))
-        return task.scores
+        scorer = cast(QueryScorer, task.attack.scorer)
+        scores = (yield from referee.relay(scorer.probe(task))) if task.editable else None
+        return [0.0] * len(task.document.units) if scores is None else scores
 
     return QueryPool(judge).run(map(probe, tasks))
-
-
-def _probe_only(task: Task) -> Asking[Outcome]:
-    if task.editable:
-        task.scores = yield from cast(QueryScorer, task.attack.scorer).probe(task)
-    return task.exhausted(task.original)
 
 
 def _tasks(attack: Attack, rows: Iterable[Row]) -> Iterator[tuple[Row, Task]]:
@@ -86,7 +81,7 @@ def _edit_blind(row: Row, task: Task) -> Record:
 
 
 def _record(row: Row, task: Task, draft: Draft, reason: StopReason) -> Record:
-    _check_cost(task, draft)
+    check_cost(task, draft)
     return {
         "id": row.id,
         "text": row.text,
@@ -101,11 +96,6 @@ def _record(row: Row, task: Task, draft: Draft, reason: StopReason) -> Record:
         "before": None,
         "after": None,
     }
-
-
-def _check_cost(task: Task, draft: Draft) -> None:
-    if draft.cost > task.edit_budget:
-        raise ZhadvError(f"The search {task.attack.settings.search} went past the edit rate.")
 
 
 def _errored(record: Record, error: VictimError) -> Record:
@@ -149,7 +139,7 @@ def _score(record: Record, judge: Judge, target: str | None) -> Conversation[Rec
 def _edit_with_queries(row: Row, task: Task, judge: Judge) -> Conversation[Record]:
     if _reason_to_leave(task) == "other_label" or row.label is None:
         return _record(row, task, task.original, "other_label") | {"status": "skipped"}
-    referee = _Referee(task)
+    referee = Referee(task)
     try:
         (before,) = yield from referee.ask([row.text])
         task.goal = Goal(row.label, before, task.attack.settings.target, judge.cutoff)
@@ -165,57 +155,9 @@ def _search(task: Task) -> Asking[Outcome]:
     if task.goal.reason_to_skip or not task.editable:
         return task.exhausted(task.original)
     if task.attack.scorer_asks:
-        yield from _probe_only(task)
+        task.scores = yield from cast(QueryScorer, task.attack.scorer).probe(task)
     if task.attack.blind:
         draft, reason = cast(BlindSearch, task.attack.search).edit(task)
         yield [draft]
         return draft, reason
     return (yield from cast(QuerySearch, task.attack.search).search(task))
-
-
-class _Referee:
-    """Stands between one row's search and the victim."""
-
-    def __init__(self, task: Task) -> None:
-        self.answers: dict[str, Answer] = {}
-        self.queries = 0
-        self._task = task
-        self._budget = task.queries_left
-
-    def ask(self, texts: Sequence[str]) -> Conversation[list[Answer]]:
-        """Answers to as many of the texts, from the first, as the budget allows."""
-        new = [text for text in dict.fromkeys(texts) if text not in self.answers]
-        affordable = new[: self._budget - self.queries]
-        self.queries += len(affordable)
-        self._task.queries_left = self._budget - self.queries
-        for text, reply in zip(affordable, (yield affordable), strict=True):
-            if isinstance(reply, VictimError):
-                raise reply
-            self.answers[text] = reply
-        cut = texts.index(new[len(affordable)]) if len(affordable) < len(new) else len(texts)
-        return [self.answers[text] for text in texts[:cut]]
-
-    def oversee(self, search: Asking[Outcome]) -> Conversation[Outcome]:
-        best = self._task.original
-        answers = None
-        while True:
-            try:
-                requests = search.send(answers)  # type: ignore[arg-type]
-            except StopIteration as stop:
-                chosen, reason = stop.value
-                met = self._task.goal.met_by
-                answer = self.answers.get(chosen.text)
-                overruled = answer is None or (met(self.answers[best.text]) and not met(answer))
-                return (best if overruled else chosen), reason
-            drafts = [request for request in requests if isinstance(request, Draft)]
-            for draft in drafts:
-                _check_cost(self._task, draft)
-            answers = yield from self.ask([r if isinstance(r, str) else r.text for r in requests])
-            best = min([best, *(d for d in drafts if d.text in self.answers)], key=self._standing)
-            if len(answers) < len(requests):
-                return best, "out_of_queries"
-
-    def _standing(self, draft: Draft) -> tuple[float, ...]:
-        """Lowest is best: the cheapest success, or else the attempt that came nearest."""
-        answer, goal = self.answers[draft.text], self._task.goal
-        return (0, draft.cost) if goal.met_by(answer) else (1, goal.distance(answer), -draft.cost)

@@ -1,1 +1,1 @@
-"""Networks, training and sampling."""
+"""Classifiers, surrogates and pretrained models, and the parts that they share."""

@@ -76,7 +76,7 @@ class _BestWindow(torch.autograd.Function):
         return pooled
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None, None]:  # type: ignore[override]
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None, None]:
         rows, best = context.saved_tensors
         total = gradient.new_zeros(context.shape)
         for tap in range(context.width):

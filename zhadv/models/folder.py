@@ -6,7 +6,7 @@ from pathlib import Path
 from zhadv.core.errors import ZhadvError
 from zhadv.core.files import PathLike
 from zhadv.core.train_settings import NETWORKS, TrainSettings
-from zhadv.models.classifier import Classifier
+from zhadv.models.classifiers.base import Classifier
 from zhadv.models.manifest import MANIFEST, damaged, read_manifest
 
 # Imported on demand, so that a linear model loads without torch.
@@ -26,7 +26,7 @@ def load_classifier(folder: PathLike, device: str = "auto") -> Classifier:
         labels, multi_label = [str(name) for name in manifest["labels"]], manifest["multi_label"]
     except (KeyError, TypeError, ZhadvError) as error:
         raise damaged(folder, f"{MANIFEST} has a missing or bad entry ({error})") from error
-    reader = import_module(f"zhadv.models.{_READERS[settings.model]}")
+    reader = import_module(f"zhadv.models.classifiers.{_READERS[settings.model]}")
     try:
         return reader.read(folder, settings, labels, multi_label, device)
     except (KeyError, TypeError, ValueError, FileNotFoundError) as error:

@@ -1,7 +1,5 @@
 """A model folder's `model.json`, and replacing a folder without losing anything."""
 
-import json
-import os
 import shutil
 import tempfile
 import uuid
@@ -10,21 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from zhadv.core.errors import ZhadvError
-from zhadv.core.files import content_hash, replacing
+from zhadv.core.files import content_hash, read_json, replacing, write_json
 from zhadv.core.version import VERSION
 
 MANIFEST = "model.json"
 FORMAT = "zhadv-model"
 FORMAT_VERSION = 1
-
-
-def read_json(path: Path) -> Any:
-    return json.loads(path.read_bytes())
-
-
-def write_json(path: Path, value: object, indent: int | None = None) -> None:
-    text = json.dumps(value, ensure_ascii=False, indent=indent, default=os.fspath)
-    path.write_text(text + "\n", encoding="utf-8")
 
 
 def damaged(folder: Path, cause: object) -> ZhadvError:

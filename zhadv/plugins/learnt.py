@@ -7,9 +7,9 @@ from pathlib import Path
 from zhadv.core.errors import ZhadvError
 from zhadv.core.files import content_hash
 from zhadv.core.text import Unit
-from zhadv.models.ngrams import CharacterSurrogate, LinearSurrogate, WordSurrogate
-from zhadv.models.prototype import PrototypeNetwork
-from zhadv.models.surrogate import Ensemble
+from zhadv.models.surrogates.ensemble import Ensemble
+from zhadv.models.surrogates.ngrams import CharacterSurrogate, LinearSurrogate, WordSurrogate
+from zhadv.models.surrogates.prototype import PrototypeNetwork
 from zhadv.plugins.context import Context
 
 logger = logging.getLogger("zhadv")
@@ -23,7 +23,7 @@ def prototype_network(context: Context, unit: Unit) -> PrototypeNetwork:
     vectors = context.settings.vectors
 
     def write(folder: Path) -> None:
-        from zhadv.models.prototype_training import train_prototype_network
+        from zhadv.models.surrogates.prototype_training import train_prototype_network
 
         train_prototype_network(context.corpus, unit, vectors).save(folder)
 

@@ -10,7 +10,7 @@ from zhadv.core.progress import progress
 from zhadv.core.rows import label_names
 from zhadv.core.version import VERSION
 from zhadv.data.run_file import RunFile
-from zhadv.engine.audit_survival import Fate, Survival
+from zhadv.engine.audit.survival import Fate, Survival
 from zhadv.engine.metrics import Tally
 
 FORMAT_VERSION = 1

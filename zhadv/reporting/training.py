@@ -1,12 +1,11 @@
 """A trained classifier's quality, as terminal tables."""
 
 from rich import box
-from rich.console import Console
+from rich.console import Group, RenderableType
 from rich.table import Table
-from rich.text import Text
 
-from zhadv.core.printable import printable
-from zhadv.models.quality import Quality
+from zhadv.models.classifiers.quality import Quality
+from zhadv.reporting.terminal import plain
 
 # A wider confusion matrix does not fit a terminal.
 MAX_MATRIX_CLASSES = 12
@@ -20,22 +19,19 @@ _FIGURES = {
 }
 
 
-def print_quality(quality: Quality, measured_on: str) -> None:
-    console = Console(highlight=False)
-    console.print(
+def quality_summary(quality: Quality, measured_on: str) -> RenderableType:
+    lines = [
         f"On {quality.rows} {measured_on} rows: accuracy {_figure(quality.accuracy)}, "
         f"loss {_figure(quality.loss)}, macro-F1 {_figure(quality.macro_f1)}, "
-        f"macro-AUC {_figure(quality.macro_auc)}",
-        soft_wrap=True,
-    )
+        f"macro-AUC {_figure(quality.macro_auc)}"
+    ]
     if measured_on == "training":
-        console.print("The model has seen these rows. Give --dev for a fair measure.")
+        lines.append("The model has seen these rows. Give --dev for a fair measure.")
     table = _table("Class", "Rows", *_FIGURES)
     for name, one in quality.classes.items():
         figures = (_figure(getattr(one, field)) for field in _FIGURES.values())
-        table.add_row(Text(printable(name)), str(one.rows), *figures)
-    console.print(table)
-    console.print(_confusion(quality))
+        table.add_row(plain(name), str(one.rows), *figures)
+    return Group(*lines, table, _confusion(quality))
 
 
 def _confusion(quality: Quality) -> Table:
@@ -46,16 +42,14 @@ def _confusion(quality: Quality) -> Table:
         table = _table("Class", "True -", "False +", "False -", "True +")
         counts = [[*one.confusion[0], *one.confusion[1]] for one in quality.classes.values()]
     for name, row in zip(quality.classes, counts, strict=True):
-        table.add_row(Text(printable(name)), *map(str, row))
+        table.add_row(plain(name), *map(str, row))
     return table
 
 
 def _table(*headings: str) -> Table:
     table = Table(box=box.SIMPLE_HEAD, collapse_padding=True, pad_edge=False)
     for index, heading in enumerate(headings):
-        table.add_column(
-            Text(printable(heading)), justify="right" if index else "left", overflow="fold"
-        )
+        table.add_column(plain(heading), justify="right" if index else "left", overflow="fold")
     return table
 
 

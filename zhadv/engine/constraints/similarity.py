@@ -4,9 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from zhadv.core.edits import Edit, Proposal
+from zhadv.core.edits import Edit, Proposal, edited_span
 from zhadv.core.text import Document
-from zhadv.engine.constraints.meaning import edited_span
 
 # As TextFooler does, compare about fifteen words around the edit: across a long text, no single
 # edit would move the score.

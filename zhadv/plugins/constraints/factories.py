@@ -1,7 +1,9 @@
 """Hands each constraint what it needs from the context."""
 
+from zhadv.engine.constraints.antonyms import NoAntonyms
 from zhadv.engine.constraints.legibility import Legibility
-from zhadv.engine.constraints.meaning import KeepNegation, NoAntonyms, SamePartOfSpeech
+from zhadv.engine.constraints.negation import KeepNegation
+from zhadv.engine.constraints.part_of_speech import SamePartOfSpeech
 from zhadv.engine.constraints.protected import ProtectedSpans
 from zhadv.engine.constraints.similarity import SentenceSimilarity
 from zhadv.plugins.context import Context
@@ -28,7 +30,7 @@ def pos(context: Context) -> SamePartOfSpeech:
 
 
 def similarity(context: Context) -> SentenceSimilarity:
-    from zhadv.models.sentences import SentenceEncoder
+    from zhadv.models.hub.sentences import SentenceEncoder
 
     name = context.settings.sentence_encoder
     encoder = context.shared("sentences", lambda: SentenceEncoder(name, context.device))

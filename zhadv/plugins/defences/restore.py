@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from zhadv.defence.restorer import FORMAT_VERSION, Restorer
+from zhadv.defence.restoring.restorer import FORMAT_VERSION, Restorer
 from zhadv.plugins.context import Context
 
 

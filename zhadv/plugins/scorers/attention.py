@@ -9,8 +9,8 @@ import torch
 
 from zhadv.core.components import Case
 from zhadv.core.train_settings import TrainSettings
-from zhadv.models.pretrained import load_pretrained
-from zhadv.models.training import train_classifier
+from zhadv.models.classifiers.training import train_classifier
+from zhadv.models.hub.loading import load_pretrained
 from zhadv.plugins.context import Context
 
 # What a CPU fine-tunes on in a few minutes.

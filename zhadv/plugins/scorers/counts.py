@@ -1,12 +1,12 @@
 """Scorers that take rare units to be the telling ones."""
 
-import json
 import math
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 from zhadv.core.components import Case
+from zhadv.core.files import read_json, write_json
 from zhadv.core.text import split_units
 from zhadv.plugins.context import Context
 
@@ -25,10 +25,10 @@ class TfidfScorer:
         def write(folder: Path) -> None:
             texts = context.corpus.texts
             counts = Counter(term for text in texts for term in set(split_units(text, unit)))
-            (folder / "counts.json").write_text(json.dumps([len(texts), counts]), encoding="utf-8")
+            write_json(folder / "counts.json", [len(texts), counts])
 
         saved = context.learn("tfidf", unit, write) / "counts.json"
-        self._texts, self._counts = json.loads(saved.read_bytes())
+        self._texts, self._counts = read_json(saved)
 
     def score(self, cases: Sequence[Case]) -> list[list[float]]:
         return [self._score(case.document.units) for case in cases]

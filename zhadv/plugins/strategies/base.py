@@ -11,7 +11,7 @@ from zhadv.core.text import Document
 from zhadv.plugins.context import Context
 
 #: (start, end, replacement, closeness), with offsets counted from the start of a word.
-Change = tuple[int, int, str, float]
+WordChange = tuple[int, int, str, float]
 
 # Few enough that memory levels off early in a long run. Frequent words stay in.
 CACHED_WORDS = 1 << 12
@@ -32,7 +32,7 @@ def is_latin(char: str) -> bool:
     return char.isascii() and char.isalpha()
 
 
-def narrowed(old: str, new: str, closeness: float, *, keep_start: bool = False) -> Change:
+def narrowed(old: str, new: str, closeness: float, *, keep_start: bool = False) -> WordChange:
     """The change from `old` to `new`, less the ends that they share."""
     start, end, new_end = 0, len(old), len(new)
     while min(end, new_end) > 1 and old[end - 1] == new[new_end - 1]:
@@ -42,7 +42,7 @@ def narrowed(old: str, new: str, closeness: float, *, keep_start: bool = False) 
     return start, end, new[start:new_end], closeness
 
 
-def closest_first(changes: Iterable[Change]) -> list[Change]:
+def closest_first(changes: Iterable[WordChange]) -> list[WordChange]:
     return sorted(changes, key=itemgetter(3), reverse=True)
 
 
@@ -62,11 +62,11 @@ class WordStrategy:
         self._by_char = lru_cache(CACHED_CHARACTERS)(self._changes_by_char)
         self._by_word = lru_cache(CACHED_WORDS)(self._changes_by_word)
 
-    def char_changes(self, word: str, index: int) -> Sequence[Change]:
+    def char_changes(self, word: str, index: int) -> Sequence[WordChange]:
         """The ways to disguise one character of `word`, closest first."""
         return ()
 
-    def word_changes(self, word: str) -> Iterable[Change]:
+    def word_changes(self, word: str) -> Iterable[WordChange]:
         """The ways to disguise `word` as a whole, used when the unit is the word."""
         return ()
 
@@ -85,7 +85,7 @@ class WordStrategy:
             index = word_at[position] if word_at else position
             at, end = spans[index]
             if clings(text[end : end + 1]):
-                changes: Sequence[Change] = ()
+                changes: Sequence[WordChange] = ()
             elif word_at:
                 changes = self._by_char(words[index], position - at)
             else:
@@ -98,7 +98,7 @@ class WordStrategy:
             )
         return proposals
 
-    def allows(self, text: str, change: Change) -> bool:
+    def allows(self, text: str, change: WordChange) -> bool:
         """False if the user banned the change itself, or what it makes of `text`."""
         start, end, new, _ = change
         if (text[start:end], new) in self._banned:
@@ -107,19 +107,19 @@ class WordStrategy:
             (text, apply_edits(text, [Edit(start, end, new, self.name)])) not in self._banned
         )
 
-    def _kept(self, word: str, changes: Sequence[Change]) -> Sequence[Change]:
+    def _kept(self, word: str, changes: Sequence[WordChange]) -> Sequence[WordChange]:
         close = [change for change in changes if change[3] >= self.floor]
         return [change for change in close if self.allows(word, change)] if self._banned else close
 
-    def _changes_by_char(self, word: str, index: int) -> Sequence[Change]:
+    def _changes_by_char(self, word: str, index: int) -> Sequence[WordChange]:
         return self._kept(word, self.char_changes(word, index))
 
-    def _changes_by_word(self, word: str) -> list[Change]:
+    def _changes_by_word(self, word: str) -> list[WordChange]:
         # Each character gets its share of the places, so that none is left without a disguise.
         share = max(1, MOST_FOR_A_WORD // len(word)) if len(word) > 1 else None
         indices = range(min(len(word), MOST_FOR_A_WORD))
         by_char = [self._changes_by_char(word, index)[:share] for index in indices]
-        distinct: dict[tuple[int, int, str], Change] = {}
+        distinct: dict[tuple[int, int, str], WordChange] = {}
         for change in closest_first(chain(self._kept(word, [*self.word_changes(word)]), *by_char)):
             distinct.setdefault(change[:3], change)
         return list(distinct.values())

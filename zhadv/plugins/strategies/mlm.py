@@ -5,14 +5,12 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from weakref import WeakKeyDictionary
 
-from zhadv.core.edits import Edit, Proposal
+from zhadv.core.edits import Edit, Proposal, edited_span
 from zhadv.core.errors import unknown_name
-from zhadv.core.text import Document, Span, is_han
-from zhadv.engine.constraints.meaning import edited_span
-from zhadv.models.masked_lm import MASK, Guess, MaskedLM
+from zhadv.core.text import LONGEST_WORD, Document, Span, is_han
+from zhadv.models.hub.masked_lm import MASK, Guess, MaskedLM
 from zhadv.plugins.context import Context
 
-LONGEST_WORD = 4
 # BERT-Attack's K, and a cap on the combinations that a word of several tokens is given.
 CANDIDATES, COMBINATIONS = 48, 24
 BEAM = 512

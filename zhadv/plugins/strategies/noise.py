@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from zhadv.core.text import is_han
 from zhadv.plugins.context import Context
-from zhadv.plugins.strategies.base import Change, WordStrategy, is_latin
+from zhadv.plugins.strategies.base import WordChange, WordStrategy, is_latin
 
 SYMBOLS = {"·": 0.88, "*": 0.86, "~": 0.86, "～": 0.86, "$": 0.82, "^": 0.8, "★": 0.8, "#": 0.8}
 # Between words these would read as punctuation, and could change the sense.
@@ -21,7 +21,7 @@ INSIDE_ONLY = {
 
 
 @lru_cache
-def _insertions(gap: int, inside: bool) -> list[Change]:
+def _insertions(gap: int, inside: bool) -> list[WordChange]:
     symbols = SYMBOLS | INSIDE_ONLY if inside else SYMBOLS
     return [(gap, gap, symbol, closeness) for symbol, closeness in symbols.items()]
 
@@ -33,7 +33,7 @@ class NoiseStrategy(WordStrategy):
     def needs_word(self, char: str) -> bool:
         return is_latin(char) or bool(self._banned)
 
-    def char_changes(self, word: str, index: int) -> list[Change]:
+    def char_changes(self, word: str, index: int) -> list[WordChange]:
         # After the character, unless that would be outside a word of several.
         gap = max(1, min(index + 1, len(word) - 1))
         around = word[gap - 1 : gap + 1]

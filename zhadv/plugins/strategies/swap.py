@@ -9,7 +9,7 @@ from zhadv.plugins.context import Context
 from zhadv.plugins.strategies.base import (
     CACHED_CHARACTERS,
     MOST_FOR_A_WORD,
-    Change,
+    WordChange,
     WordStrategy,
     clings,
     is_latin,
@@ -40,7 +40,7 @@ class SwapStrategy(WordStrategy):
     def __init__(self, context: Context) -> None:
         super().__init__(context, "swap")
 
-    def word_changes(self, word: str) -> Iterator[Change]:
+    def word_changes(self, word: str) -> Iterator[WordChange]:
         for start in range(min(len(word) - 1, MOST_FOR_A_WORD // 2)):
             for end in range(start + 2, min(start + 3, len(word)) + 1):
                 if new := _swapped(word[start:end]):

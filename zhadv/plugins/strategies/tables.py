@@ -12,7 +12,7 @@ from zhadv.dictionaries.sounds import blurred, toneless
 from zhadv.plugins.context import Context
 from zhadv.plugins.strategies.base import (
     CACHED_CHARACTERS,
-    Change,
+    WordChange,
     WordStrategy,
     clings,
     closest_first,
@@ -63,14 +63,14 @@ class TableStrategy(WordStrategy):
             return True
         return not self._inside_words and char in self._originals
 
-    def char_changes(self, word: str, index: int) -> Sequence[Change]:
+    def char_changes(self, word: str, index: int) -> Sequence[WordChange]:
         if len(word) > 1 and not self._inside_words:
             return ()
         ambiguous = self._by_sound and len(self.dictionary.readings(word[index])) > 1
         syllable = self.dictionary.syllables(word)[index] if ambiguous else None
         return self._placed(word[index], index, syllable)
 
-    def word_changes(self, word: str) -> Iterator[Change]:
+    def word_changes(self, word: str) -> Iterator[WordChange]:
         if len(word) == 1:
             return
         if word in self._originals:
@@ -78,11 +78,11 @@ class TableStrategy(WordStrategy):
         if self._inside_words and len(word) <= LONGEST_WHOLE_WORD:
             yield from self.whole_word(word)
 
-    def whole_word(self, word: str) -> list[Change]:
+    def whole_word(self, word: str) -> list[WordChange]:
         """Every character that can be, replaced with its closest candidate."""
         return self.combined(word, [self.closest(word, i, 1) for i in range(len(word))])
 
-    def combined(self, word: str, choices: Sequence[Sequence[Candidate]]) -> list[Change]:
+    def combined(self, word: str, choices: Sequence[Sequence[Candidate]]) -> list[WordChange]:
         """Each way to take one of the `choices` for every character that has any."""
         if sum(map(bool, choices)) < 2:
             return []
@@ -95,7 +95,7 @@ class TableStrategy(WordStrategy):
     def closest(self, word: str, index: int, count: int) -> list[Candidate]:
         return [Candidate(*change[2:]) for change in self.char_changes(word, index)[:count]]
 
-    def _changes_at(self, char: str, index: int, syllable: str | None) -> list[Change]:
+    def _changes_at(self, char: str, index: int, syllable: str | None) -> list[WordChange]:
         found = self._candidates_read_as(char, syllable) if syllable else self._candidates(char)
         return [(index, index + 1, text, closeness) for text, closeness in found]
 
@@ -134,7 +134,7 @@ class TableStrategy(WordStrategy):
                 found += self._proposals(position, phrase, changes)
         return found
 
-    def _proposals(self, at: int, text: str, changes: Iterable[Change]) -> list[Proposal]:
+    def _proposals(self, at: int, text: str, changes: Iterable[WordChange]) -> list[Proposal]:
         return [
             Proposal((Edit(at + start, at + end, new, self.name),), closeness)
             for start, end, new, closeness in changes
@@ -146,7 +146,7 @@ class MartianStrategy(TableStrategy):
     def __init__(self, context: Context) -> None:
         super().__init__(context, "martian", by_sound=True)
 
-    def whole_word(self, word: str) -> list[Change]:
+    def whole_word(self, word: str) -> list[WordChange]:
         """Martian script mixes rare and traditional characters: 喜欢 becomes 禧歡."""
         choices = [
             self.dictionary.candidates("traditional", char)[:1] or self.closest(word, index, 3)

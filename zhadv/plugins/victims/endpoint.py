@@ -15,7 +15,8 @@ import httpx
 import tenacity
 
 from zhadv.core.errors import VictimError, ZhadvError
-from zhadv.core.victim_spec import VictimSpec, public_address
+from zhadv.core.redaction import public_address
+from zhadv.core.victim_spec import VictimSpec
 
 THREAD_NAME = "zhadv-victim"
 FIRST_BACKOFF_SECONDS = 0.25

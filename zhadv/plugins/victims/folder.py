@@ -22,6 +22,6 @@ def open_folder(argument: str, spec: VictimSpec) -> Victim:
     classifier = load_classifier(folder, spec.device)
     if not (folder / RESTORER).exists():
         return classifier
-    from zhadv.defence.restorer import Restorer
+    from zhadv.defence.restoring.restorer import Restorer
 
     return DefendedVictim(classifier, Restorer.load(folder / RESTORER))

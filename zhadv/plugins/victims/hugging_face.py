@@ -2,8 +2,8 @@
 
 from zhadv.core.victim import Victim
 from zhadv.core.victim_spec import VictimSpec
-from zhadv.models.pretrained import load_pretrained
-from zhadv.models.transformer_victim import TransformerVictim
+from zhadv.models.hub.loading import load_pretrained
+from zhadv.models.hub.transformer_victim import TransformerVictim
 
 # Texts are sorted by length within a call, so the more there are, the less is padding.
 TEXTS_PER_CALL = 1024

@@ -1,0 +1,102 @@
+"""An audit's folder. Its manifest lists the audit's files, and no other file is ever touched."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from zhadv.core.errors import ZhadvError
+from zhadv.core.files import PathLike, refuse_to_overwrite
+from zhadv.data.run_file import check_resumable, partial_path, read_meta, run_paths, write_meta
+
+FORMAT_VERSION = 1
+
+
+class AuditFolder:
+    def __init__(self, path: PathLike) -> None:
+        self.path = Path(path)
+        self.summary = self.path / "summary.json"
+        self.report = self.path / "report.html"
+        self._manifest = self.path / "audit.json"
+        self._previous = {p: p.with_name(f"previous-{p.name}") for p in (self.summary, self.report)}
+
+    def run(self, victim: int, name: str) -> Path:
+        return self.path / f"victim-{victim + 1}" / f"{name}.jsonl"
+
+    def ledger(self, victim: int) -> Path:
+        return self.path / f"victim-{victim + 1}" / "queries.sqlite"
+
+    def finished_runs(self) -> list[Path]:
+        manifest = self._read()
+        if not manifest:
+            raise ZhadvError(f"{self.path} is a folder, but not an audit's. Name the run files.")
+        if not self.summary.exists():
+            raise ZhadvError(f"The audit in {self.path} is unfinished. Run it again with --resume.")
+        return [run for run in self._runs(manifest) if run.exists()]
+
+    def check(
+        self,
+        identity: Mapping[str, Any],
+        names: Sequence[str],
+        inputs: Iterable[PathLike | None],
+        *,
+        resume: bool,
+    ) -> bool:
+        """Refuse what would lose work or files, changing nothing. True if there is work to keep."""
+        if self.path.exists() and not self.path.is_dir():
+            raise ZhadvError(f"{self.path} is a file. --out names a folder.")
+        earlier = self._read()
+        self._wanted = {"format_version": FORMAT_VERSION, "audit": identity, "runs": list(names)}
+        own, inputs = self._files(earlier), list(inputs)
+        for file in sorted(own | self._files(self._wanted)):
+            refuse_to_overwrite(file, inputs)
+            if file not in own and file.exists():
+                raise ZhadvError(f"{file} is not from an audit. Move it, or choose another --out.")
+        if resume and earlier:
+            check_resumable(self.path, earlier["audit"], identity)
+            return True
+        if any(partial_path(run).exists() for run in self._runs(earlier)):
+            raise ZhadvError(
+                f"{self.path} holds an unfinished audit. Add --resume, or choose another --out."
+            )
+        return False
+
+    def withdraw_results(self) -> None:
+        """Rename an earlier verdict, so that it is not lost and cannot pass for this audit's."""
+        for result, previous in self._previous.items():
+            if result.exists():
+                result.replace(previous)
+
+    def start_afresh(self) -> None:
+        kept = {self._manifest, *self._previous.values()}
+        for file in self._files(self._read()) - kept:
+            file.unlink(missing_ok=True)
+        write_meta(self._manifest, self._wanted)
+
+    def finish(self, summary: Mapping[str, Any]) -> None:
+        write_meta(self.summary, summary)
+        for previous in self._previous.values():
+            previous.unlink(missing_ok=True)
+
+    def _read(self) -> dict[str, Any]:
+        if not self._manifest.exists():
+            return {}
+        manifest = read_meta(self._manifest)
+        try:
+            ours = all(run.parent.parent == self.path for run in self._runs(manifest))
+        except (KeyError, TypeError):
+            ours = False
+        if not ours:
+            raise ZhadvError(f"{self._manifest} is not an audit's manifest.")
+        return manifest
+
+    def _runs(self, manifest: Mapping[str, Any]) -> list[Path]:
+        victims = range(len(manifest["audit"]["victims"])) if manifest else ()
+        return [self.run(victim, name) for victim in victims for name in manifest["runs"]]
+
+    def _files(self, manifest: Mapping[str, Any]) -> set[Path]:
+        if not manifest:
+            return set()
+        files = {self._manifest, *self._previous, *self._previous.values()}
+        for ledger in map(self.ledger, range(len(manifest["audit"]["victims"]))):
+            files |= {ledger, ledger.with_name(f"{ledger.name}-journal")}
+        return files.union(*map(run_paths, self._runs(manifest)))

@@ -1,0 +1,1 @@
+"""Random disguises in bulk, for training on."""

@@ -1,0 +1,1 @@
+"""An audit's sample, its account of queries, and its statistics."""

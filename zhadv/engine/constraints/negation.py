@@ -1,0 +1,62 @@
+"""Guards negations, which carry more meaning than any other character."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from zhadv.core.edits import Edit, Proposal
+from zhadv.core.text import LONGEST_WORD, Document, Span, spans_around
+from zhadv.dictionaries.dictionary import Dictionary
+
+
+class KeepNegation:
+    """No negation is added, removed, moved or disguised. 不错 and 非常 negate nothing."""
+
+    def __init__(self, dictionary: Dictionary) -> None:
+        self._negators = dictionary.negators
+        self._any_negator = re.compile("|".join(map(re.escape, self._negators)) or "(?!)")
+        self._harmless = dictionary.non_negations
+        self._harmless_pairs = {w[at : at + 2] for w in self._harmless for at in range(len(w))}
+        self._word = dictionary.word
+        self._negations = lru_cache(maxsize=4096)(self._find_negations)
+
+    def locked(self, document: Document) -> list[Span]:
+        return [(index, index + 1) for index in self._find_negations(document.text)]
+
+    def allows(
+        self, document: Document, edits: Sequence[Edit], proposals: Sequence[Proposal]
+    ) -> list[bool]:
+        return [all(self._keeps(document.text, edit) for edit in p.edits) for p in proposals]
+
+    def _keeps(self, text: str, edit: Edit) -> bool:
+        start, end, replacement, _ = edit
+        old = text[start:end]
+        if self._negators.isdisjoint(old + replacement):
+            return True
+        left = text[max(start - LONGEST_WORD, 0) : start]
+        right = text[end : end + LONGEST_WORD]
+
+        def count(middle: str) -> int:
+            found = self._negations(left + middle + right)
+            return sum(len(left) <= index < len(left) + len(middle) for index in found)
+
+        # A negation may stay inside a rewritten word (不好 to 不佳), but not change places.
+        return count(old) == count(replacement) and (not count(old) or old[0] == replacement[0])
+
+    def _find_negations(self, text: str) -> list[int]:
+        return [
+            index
+            for index in map(re.Match.start, self._any_negator.finditer(text))
+            if self._harmless_pairs.isdisjoint(
+                (text[index - 1 : index + 1], text[index : index + 2])
+            )
+            or not any(
+                text[a:b] in self._harmless and not self._runs_on(text, index, b)
+                for a, b in spans_around(text, index, index + 1)
+            )
+        ]
+
+    def _runs_on(self, text: str, negator: int, end: int) -> bool:
+        """Whether a harmless word is only the start of a negated one: 不管 in 不管用."""
+        rest = text[negator + 1 : end + 1]
+        return 1 < len(rest) > end - negator - 1 and self._word(rest) is not None

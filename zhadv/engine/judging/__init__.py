@@ -1,0 +1,1 @@
+"""Turns whatever a victim replies into checked answers."""

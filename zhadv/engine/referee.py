@@ -1,0 +1,72 @@
+"""Holds one row's search to its budgets, and keeps the best draft that it has tried."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from zhadv.core.errors import VictimError, ZhadvError
+from zhadv.core.victim import Answer
+from zhadv.engine.batching import Conversation
+from zhadv.engine.draft import Draft
+from zhadv.engine.task import Asking, Outcome, Task
+
+T = TypeVar("T")
+
+
+def check_cost(task: Task, draft: Draft) -> None:
+    if draft.cost > task.edit_budget:
+        raise ZhadvError(f"The search {task.attack.settings.search} went past the edit rate.")
+
+
+class Referee:
+    """Stands between one row's search and the victim."""
+
+    def __init__(self, task: Task) -> None:
+        self.answers: dict[str, Answer] = {}
+        self.queries = 0
+        self._task = task
+        self._budget = task.queries_left
+        self._best = task.original
+
+    def ask(self, texts: Sequence[str]) -> Conversation[list[Answer]]:
+        """Answers to as many of the texts, from the first, as the budget allows."""
+        new = [text for text in dict.fromkeys(texts) if text not in self.answers]
+        affordable = new[: self._budget - self.queries]
+        self.queries += len(affordable)
+        self._task.queries_left = self._budget - self.queries
+        for text, reply in zip(affordable, (yield affordable), strict=True):
+            if isinstance(reply, VictimError):
+                raise reply
+            self.answers[text] = reply
+        cut = texts.index(new[len(affordable)]) if len(affordable) < len(new) else len(texts)
+        return [self.answers[text] for text in texts[:cut]]
+
+    def relay(self, asking: Asking[T]) -> Conversation[T | None]:
+        """What a scorer or a search returns, or None if it asks past the budget."""
+        answers = None
+        while True:
+            try:
+                requests = asking.send(answers)  # type: ignore[arg-type]
+            except StopIteration as stop:
+                return stop.value
+            drafts = [request for request in requests if isinstance(request, Draft)]
+            for draft in drafts:
+                check_cost(self._task, draft)
+            answers = yield from self.ask([r if isinstance(r, str) else r.text for r in requests])
+            answered = (draft for draft in drafts if draft.text in self.answers)
+            self._best = min([self._best, *answered], key=self._standing)
+            if len(answers) < len(requests):
+                return None
+
+    def oversee(self, search: Asking[Outcome]) -> Conversation[Outcome]:
+        """The search's own choice, unless that was never tried, or fails where another did not."""
+        if (outcome := (yield from self.relay(search))) is None:
+            return self._best, "out_of_queries"
+        chosen, reason = outcome
+        met, answer = self._task.goal.met_by, self.answers.get(chosen.text)
+        overruled = answer is None or (met(self.answers[self._best.text]) and not met(answer))
+        return (self._best if overruled else chosen), reason
+
+    def _standing(self, draft: Draft) -> tuple[float, ...]:
+        """Lowest is best: the cheapest success, or else the attempt that came nearest."""
+        answer, goal = self.answers[draft.text], self._task.goal
+        return (0, draft.cost) if goal.met_by(answer) else (1, goal.distance(answer), -draft.cost)

@@ -1,0 +1,1 @@
+"""The classifiers that `train` and `harden` make, and their training."""

@@ -1,0 +1,157 @@
+"""A network with its vocabulary, as a classifier."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors.torch import load, save
+
+from zhadv.core.files import read_json, write_json
+from zhadv.core.rows import Corpus
+from zhadv.core.train_settings import TRAIN_VECTORS, TrainSettings
+from zhadv.models.batching import sorted_batches
+from zhadv.models.classifiers.base import WEIGHTS, Classifier, Traits
+from zhadv.models.classifiers.networks import Batch, Network
+from zhadv.models.classifiers.surface import Surface, final_words
+from zhadv.models.classifiers.tokens import tokenize
+from zhadv.models.device import pick_device
+from zhadv.models.vectors import load_vectors, train_vectors
+from zhadv.models.vocabulary import EncodedTexts, Vocabulary
+
+logger = logging.getLogger("zhadv")
+
+TOKENS_PER_BATCH = 16_384
+INPUTS = "vocabulary.json"
+
+
+class Encoded:
+    """Texts as a network reads them, cut to `max_length` units if that is given."""
+
+    def __init__(
+        self, texts: Sequence[str], model: "NetworkClassifier", max_length: int | None = None
+    ) -> None:
+        unit = model.settings.unit
+        tokens = [tokenize(text, unit) for text in texts]
+        self.truncated = sum(len(text) > max_length for text in tokens) if max_length else 0
+        self._texts = EncodedTexts([text[:max_length] for text in tokens], model.vocabulary)
+        self.lengths = self._texts.lengths
+        self._extras = None
+        if model.surface:
+            endings = [final_words(text) for text in texts]
+            if unit == "char":
+                endings = [list("".join(words)) for words in endings]
+            self._extras = EncodedTexts(endings, model.vocabulary), model.surface.transform(texts)
+
+    def batch(self, rows: np.ndarray) -> Batch:
+        if not self._extras:
+            return Batch(self._texts.batch(rows))
+        endings, surface = self._extras
+        return Batch(self._texts.batch(rows), endings.batch(rows), surface[rows])
+
+
+class NetworkClassifier(Classifier):
+    """Trains in float32. Once `finish`ed it runs in float64, where a batch's rounding is unseen."""
+
+    learning_rate = 3e-3
+    epochs = 30
+    max_batch_size = 128
+    mixed_precision = False
+
+    def __init__(
+        self,
+        settings: TrainSettings,
+        labels: Sequence[str],
+        multi_label: bool,
+        vocabulary: Vocabulary,
+        surface: Surface | None,
+    ) -> None:
+        super().__init__(settings, labels, multi_label)
+        self.vocabulary = vocabulary
+        self.surface = surface
+        sizes = len(vocabulary.features), len(labels), len(surface.names) if surface else 0
+        self.network = Network(settings, *sizes)
+
+    def encode(self, texts: Sequence[str]) -> Encoded:
+        return Encoded(texts, self, self.settings.max_length)
+
+    def forward(self, encoded: Encoded, rows: np.ndarray) -> torch.Tensor:
+        return self.network(encoded.batch(rows))
+
+    def finish(self) -> None:
+        self.network.double().eval().requires_grad_(False)
+
+    def logits(self, texts: Sequence[str]) -> np.ndarray:
+        encoded = Encoded(texts, self)
+        logits = np.empty((len(texts), len(self.labels)))
+        with torch.no_grad():
+            for rows in sorted_batches(encoded.lengths, self.batch_size, TOKENS_PER_BATCH):
+                logits[rows] = self.forward(encoded, rows).cpu().numpy()
+        return logits
+
+    def write_files(self, folder: Path) -> None:
+        vocabulary = self.vocabulary
+        inputs = {
+            "features": vocabulary.features,
+            "traits": {char: list(names) for char, names in vocabulary.traits.items()},
+            "surface": self.surface and asdict(self.surface),
+        }
+        write_json(folder / INPUTS, inputs)
+        weights = {name: value.float() for name, value in self.network.state_dict().items()}
+        (folder / WEIGHTS).write_bytes(save(weights))
+
+
+def read(
+    folder: Path, settings: TrainSettings, labels: list[str], multi_label: bool, device: str
+) -> NetworkClassifier:
+    inputs = read_json(folder / INPUTS)
+    vocabulary = Vocabulary(inputs["features"], settings.spelled, inputs["traits"])
+    surface = inputs["surface"] and Surface(**inputs["surface"])
+    with torch.random.fork_rng(devices=[]):
+        model = NetworkClassifier(settings, labels, multi_label, vocabulary, surface)
+    try:
+        model.network.load_state_dict(load((folder / WEIGHTS).read_bytes()))
+    except RuntimeError as error:
+        raise ValueError("the weights have other names or shapes") from error
+    model.network.to(pick_device(device))
+    model.finish()
+    return model
+
+
+def untrained(
+    corpus: Corpus, settings: TrainSettings, traits: Traits | None, device: str
+) -> NetworkClassifier:
+    tokens = [tokenize(text, settings.unit) for text in corpus.texts]
+    # A rare token's vector cannot be learnt, unless a file gives it one.
+    from_file = settings.vectors not in (None, TRAIN_VECTORS)
+    vocabulary = Vocabulary.fit(
+        tokens, min_count=1 if from_file else 2, spelled=settings.spelled, traits=traits
+    )
+    vectors = {}
+    if settings.vectors == TRAIN_VECTORS:
+        logger.info("Learning Word2Vec vectors from the training rows.")
+        vectors = train_vectors(tokens, settings.dimensions, settings.seed)
+    elif settings.vectors:
+        vectors = load_vectors(settings.vectors, vocabulary.features)
+        settings = replace(settings, dimensions=len(next(iter(vectors.values()))))
+    surface = Surface.fit(corpus) if settings.model == "ssu-bg" else None
+    if surface:
+        logger.info("Surface features: %s.", ", ".join(surface.names))
+    model = NetworkClassifier(settings, corpus.classes, corpus.multi_label, vocabulary, surface)
+    _start_from(vectors, vocabulary, model.network.embedding.weight.data)
+    model.network.to(pick_device(device))
+    return model
+
+
+def _start_from(
+    vectors: dict[str, np.ndarray], vocabulary: Vocabulary, table: torch.Tensor
+) -> None:
+    """Copy vectors in, centred and at the table's own scale, which the learning rate suits."""
+    known = [token for token in vocabulary.features if token in vectors]
+    if known:
+        values = torch.from_numpy(np.stack([vectors[token] for token in known]))
+        values = values - values.mean(0)
+        scale = table.std(correction=0) / values.std(correction=0).clamp(min=1e-12)
+        table[[vocabulary.index[token] for token in known]] = values * scale

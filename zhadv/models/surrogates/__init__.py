@@ -1,0 +1,1 @@
+"""The stand-ins that attacks learn from `--train`."""

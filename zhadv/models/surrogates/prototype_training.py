@@ -1,0 +1,138 @@
+"""Episodic training of the AEGP paper's prototype network."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from zhadv.core.progress import progress
+from zhadv.core.rows import Corpus
+from zhadv.core.text import Unit, split_units
+from zhadv.models.convolution import PooledConvolution, TokenEmbedding
+from zhadv.models.surrogates.ensemble import class_examples
+from zhadv.models.surrogates.prototype import FILTERS, TAPS, WIDTHS, PrototypeNetwork
+from zhadv.models.vocabulary import EncodedTexts, TokenBatch, Vocabulary
+
+SUPPORT, QUERY = 128, 64
+DIMENSIONS = 64
+EPOCHS = 20
+MIN_EPISODES, MAX_EPISODES = 40, 1200
+# With few classes, accuracy levels off long before the epochs end.
+MAX_EPISODES_A_CLASS = 150
+LEARNING_RATE = 2e-2
+WEIGHT_DECAY = 0.2
+LABEL_SMOOTHING = 0.1
+TOKEN_DROPOUT = 0.1
+DROPOUT = 0.2
+HELD_OUT_SHARE, MAX_HELD_OUT = 0.1, 500
+MAX_TRAINING_UNITS = 512
+MAX_CLASSES_PER_EPISODE = 20
+
+
+class Encoder(nn.Module):
+    def __init__(self, features: int, dimensions: int) -> None:
+        super().__init__()
+        self.embedding = TokenEmbedding(features, dimensions)
+        self.convolution = PooledConvolution(dimensions, WIDTHS, FILTERS)
+
+    def forward(self, batch: TokenBatch) -> Tensor:
+        vectors = functional.dropout(self.embedding(batch.bags), DROPOUT, self.training)
+        ids = torch.from_numpy(batch.ids)
+        if self.training:
+            ids = ids * (torch.rand(ids.shape) >= TOKEN_DROPOUT)
+        return self.convolution(vectors, ids, torch.from_numpy(batch.lengths))
+
+
+def train_prototype_network(
+    corpus: Corpus, unit: Unit, vectors_file: str | None = None, seed: int = 0
+) -> PrototypeNetwork:
+    texts, targets, classes = class_examples(corpus, seed)
+    tokens = [split_units(text, unit)[:MAX_TRAINING_UNITS] for text in texts]
+    # A word's vector includes its characters', or most words would be too rare to learn.
+    vocabulary = Vocabulary.fit(tokens, spelled=True)
+    encoded = EncodedTexts(tokens, vocabulary)
+    rng = np.random.default_rng(seed)
+    share = min(HELD_OUT_SHARE, MAX_HELD_OUT / len(texts))
+    held_out = np.zeros(len(texts), dtype=bool)
+    for index in range(len(classes)):
+        rows = np.flatnonzero(targets == index)
+        held_out[rows[: int(share * len(rows))]] = True
+    members = [np.flatnonzero((targets == index) & ~held_out) for index in range(len(classes))]
+
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        encoder = _new_encoder(vocabulary, vectors_file)
+        _run_episodes(encoder, encoded, members, rng)
+    with torch.no_grad():
+        chunks = np.array_split(np.arange(len(texts)), math.ceil(len(texts) / 2048))
+        embedded = torch.cat([encoder.eval()(encoded.batch(rows)) for rows in chunks])
+    centres = torch.stack([embedded[rows].mean(0) for rows in members])
+    right = torch.cdist(embedded[held_out], centres).argmin(1).numpy() == targets[held_out]
+    layers = list(encoder.convolution.convolutions.children())
+    weights = [layer.get_parameter("weight").detach() for layer in layers]
+    kernel = torch.cat([functional.pad(w, (0, TAPS - w.shape[2])) for w in weights])
+    return PrototypeNetwork(
+        unit=unit,
+        classes=classes,
+        held_out_accuracy=float(right.mean()) if len(right) else None,
+        vocabulary=vocabulary,
+        embeddings=encoder.embedding.weight.detach().numpy(),
+        kernel=kernel.permute(1, 2, 0).contiguous().numpy(),
+        bias=torch.cat([layer.get_parameter("bias").detach() for layer in layers]).numpy(),
+        prototypes=np.stack([embedded[targets == i].mean(0).numpy() for i in range(len(classes))]),
+    )
+
+
+def _new_encoder(vocabulary: Vocabulary, vectors_file: str | None) -> Encoder:
+    if vectors_file is None:
+        return Encoder(len(vocabulary.features), DIMENSIONS)
+    from zhadv.models.vectors import load_vectors
+
+    vectors: Mapping[str, np.ndarray] = load_vectors(vectors_file, vocabulary.index)
+    known = torch.from_numpy(np.stack(list(vectors.values()))).float()
+    encoder = Encoder(len(vocabulary.features), known.shape[1])
+    weight = encoder.embedding.weight.detach()
+    weight[[vocabulary.index[token] for token in vectors]] = known * (weight.std() / known.std())
+    return encoder
+
+
+def _run_episodes(
+    encoder: Encoder, encoded: EncodedTexts, members: list[np.ndarray], rng: np.random.Generator
+) -> None:
+    # The paper draws a third of the classes, but with one class the loss is always zero.
+    ways = min(max(2, math.ceil(len(members) / 3)), MAX_CLASSES_PER_EPISODE)
+    episode_size = ways * np.mean([min(len(rows), SUPPORT + QUERY) for rows in members])
+    most = min(MAX_EPISODES, MAX_EPISODES_A_CLASS * len(members))
+    episodes = int(np.clip(EPOCHS * len(encoded) / episode_size, MIN_EPISODES, most))
+    optimiser = torch.optim.AdamW(
+        encoder.parameters(), LEARNING_RATE, fused=True, weight_decay=WEIGHT_DECAY
+    )
+    with progress("Training the prototype network", episodes) as advance:
+        for episode in range(episodes):
+            optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(1, 1.5 * (1 - episode / episodes))
+            drawn = [
+                rng.choice(members[index], min(len(members[index]), SUPPORT + QUERY), replace=False)
+                for index in rng.choice(len(members), ways, replace=False)
+            ]
+            embedded = encoder(encoded.batch(np.concatenate(drawn)))
+            optimiser.zero_grad()
+            _episode_loss(embedded.split([len(rows) for rows in drawn])).backward()
+            optimiser.step()
+            advance(1)
+
+
+def _episode_loss(by_class: tuple[Tensor, ...]) -> Tensor:
+    """Small classes keep the split of two to one; a lone row is both support and query."""
+    centres, queries, targets = [], [], []
+    for index, embedded in enumerate(by_class):
+        asked = max(1, len(embedded) * QUERY // (SUPPORT + QUERY))
+        centres.append(embedded[min(asked, len(embedded) - 1) :].mean(0))
+        queries.append(embedded[:asked])
+        targets += [index] * asked
+    distances = torch.cdist(torch.cat(queries), torch.stack(centres))
+    return functional.cross_entropy(
+        -distances, torch.tensor(targets), label_smoothing=LABEL_SMOOTHING
+    )
