@@ -2,13 +2,13 @@
 
 import shutil
 from functools import partial
-from itertools import cycle, islice
+from itertools import cycle, islice, product
 from statistics import median
 from tempfile import TemporaryDirectory
 
 import hf_speed
 import speed_jobs as jobs
-from common import PROTECT, Table, half_file, parser, sample_file, shuffled, write_pairs
+from common import PROTECT, Table, half_file, parser, read_pairs, sample_file, shuffled, write_pairs
 from peers import ATTACKS, run_nlpcda, run_peer, textattack_help_seconds
 from timing import run_zhadv, seconds_of
 from victims import victim_folder
@@ -19,6 +19,7 @@ from zhadv.core.files import home
 # No attack or model was tuned on hotel, nor on either test split.
 TEXTS = {"titles": "thucnews", "reviews": "hotel"}
 SIZES = (1, 10, 100, 1000, 10_000)
+REPEATS = 5
 ENCODER = zhadv.AttackSettings.masked_lm
 GROUPS = ("command", "recipe", "scorer", "strategy", "model", "victim")
 
@@ -37,7 +38,7 @@ def with_empty_cache(*arguments):
 def time_job(given, corpus, job):
     """Rows grow tenfold at a time up to 10,000, while the next step should fit in `--seconds`."""
     spent = {}
-    for count in SIZES[SIZES.index(job.smallest) :]:
+    for count in (size for size in SIZES if job.smallest <= size <= job.largest):
         rows = rows_file(given, corpus, count)
         job.prepare(rows)
         if not spent:
@@ -97,10 +98,11 @@ def start_up(given):
 
 
 def peer_attacks(given):
-    table = Table("Corpus", "Attack", "Start-up, s", "Attack, s", "Total, s", "Total, cold")
-    for corpus in given.corpora:
+    columns = "Start-up, s", "Attack, s", "Total, s", "Total, cold"
+    table = Table("Corpus", "Victim", "Attack", *columns)
+    for corpus, model in product(given.corpora, given.victims):
         rows = sample_file(given.data, corpus, given.split, 200)
-        victim, protect = victim_folder(given.data, corpus, "linear"), PROTECT.get(corpus, ())
+        victim, protect = victim_folder(given.data, corpus, model), PROTECT.get(corpus, ())
         query = ["attack", rows, "--recipe", "query", "--unit", "char", "--rate", 0.25]
         query += ["--victim", victim, "--out", jobs.RUN, *(f"--protect={p}" for p in protect)]
         train = ["--train", half_file(given.data, corpus, "surrogate")]
@@ -109,27 +111,38 @@ def peer_attacks(given):
             run_zhadv(*query, *options, "--limit", 1)
             total = run_zhadv(*query, *options).seconds
             own = zhadv.RunFile(jobs.RUN).meta["seconds"]["attack"]
-            table.row(corpus, name, *(f"{s:.2f}" for s in (total - own, own, total, cold)))
+            table.row(corpus, model, name, *(f"{s:.2f}" for s in (total - own, own, total, cold)))
         for name in ATTACKS:
             run = run_peer(name, rows, victim, 0.25, protect, rerun=True)
             times = run.startup_seconds, run.seconds, run.startup_seconds + run.seconds
-            table.row(corpus, name, *(f"{s:.2f}" for s in times), "")
+            table.row(corpus, model, name, *(f"{s:.2f}" for s in times), "")
 
 
 def peer_augment(given):
-    rows, count = rows_file(given, "thucnews", SIZES[-1]), 5
-    table = Table("Augmenter", "Variants", "A second, once started", "A second, whole process")
-    run = run_nlpcda(rows, count, 0.15, rerun=True)
-    made = sum(len(row["variants"]) for row in run.rows)
-    times = run.seconds, run.seconds + run.startup_seconds
-    table.row("nlpcda", made, *(f"{made / seconds:,.0f}" for seconds in times))
-    for name, options in (("homophone", {"strategies": ("homophone",)}), ("all strategies", {})):
-        options |= {"unit": "char", "rate": 0.15}
-        settings = zhadv.AttackSettings(**options)
-        made = sum(map(len, zhadv.augment(rows, settings, variants=count)))
-        own = seconds_of(lambda: zhadv.augment(rows, settings, variants=count))  # noqa: B023
-        whole = run_zhadv("augment", rows, "-n", count, "--out", jobs.OUT, *jobs.flags(options))
-        table.row(name, made, f"{made / own:,.0f}", f"{made / whole.seconds:,.0f}")
+    """Once started, each is a loaded augmenter that is given texts for the first time."""
+    columns = "Once started", "Whole process", "Whole process, cold"
+    table, count = Table("Texts", "Augmenter", *columns), 5
+    for kind, size in (("titles", 10_000), ("reviews", 1600)):
+        rows = rows_file(given, TEXTS[kind], size)
+        texts = [text for text, _ in read_pairs(rows)]
+
+        def show(name, made, *times):
+            rates = (f"{made / median(each):,.0f}" if each else "" for each in times)
+            table.row(f"{size:,} {kind}", name, *rates)  # noqa: B023
+
+        runs = [run_nlpcda(rows, count, 0.15, rerun=True) for _ in range(REPEATS)]
+        made = sum(len(row["variants"]) for row in runs[0].rows)
+        whole = [run.seconds + run.startup_seconds for run in runs]
+        show("nlpcda", made, [run.seconds for run in runs], whole, [])
+        for name, options in (("homophone", {"strategies": ("homophone",)}), ("all", {})):
+            options |= {"unit": "char", "rate": 0.15}
+            settings = zhadv.AttackSettings(**options)
+            made = sum(map(len, zhadv.augment(texts, settings, variants=count)))
+            fresh = (zhadv.open_augmenter(settings) for _ in range(REPEATS))
+            own = [seconds_of(partial(each.variants, texts, count)) for each in fresh]
+            command = "augment", rows, "-n", count, "--out", jobs.OUT, *jobs.flags(options)
+            whole = [run_zhadv(*command).seconds for _ in range(REPEATS)]
+            show(name, made, own, whole, [with_empty_cache(*command).seconds])
 
 
 def peer_pipeline(given):
@@ -148,6 +161,7 @@ if __name__ == "__main__":
     arguments = parser(__doc__)
     arguments.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     arguments.add_argument("--corpora", nargs="+", default=["thucnews", "waimai"])
+    arguments.add_argument("--victims", nargs="+", default=["linear", "textcnn"])
     arguments.add_argument("--texts", nargs="+", choices=TEXTS, default=list(TEXTS))
     arguments.add_argument("--groups", nargs="+", choices=GROUPS, default=GROUPS)
     arguments.add_argument("--skip", nargs="+", default=[], help="names of jobs to leave out")

@@ -32,7 +32,9 @@ class Job:
     prepare: Callable = lambda rows: None
     #: Training needs rows of two classes.
     smallest: int = 1
-    #: Whether it learns from the training file, and so is slower with an empty cache.
+    #: A command line holds only so many texts.
+    largest: int = 10_000
+    #: Whether it is slower with an empty cache.
     learns: bool = False
 
 
@@ -85,6 +87,26 @@ def commands(train, linear):
         return len(read_pairs(rows))
 
     audit, page = SCRATCH / "audit", SCRATCH / "report.html"
+
+    def texts(rows):
+        return [text for text, _ in read_pairs(rows)]
+
+    def words(rows):
+        return [text[:2] for text in texts(rows)]
+
+    yield Job(
+        "command",
+        "rank",
+        lambda rows: ["rank", "--train", train, "--", *texts(rows)],
+        lambda rows: zhadv.rank(texts(rows), train=train),
+        largest=1000,
+    )
+    yield Job(
+        "command",
+        "dict",
+        lambda rows: ["dict", "--", *words(rows)],
+        lambda rows: zhadv.look_up(words(rows)),
+    )
     yield Job(
         "command",
         "evaluate",
@@ -104,6 +126,7 @@ def commands(train, linear):
         "augment",
         lambda rows: ["augment", rows, "--out", OUT],
         lambda rows: zhadv.write_augmented(rows, OUT),
+        learns=True,
     )
     yield Job(
         "command",

@@ -21,9 +21,9 @@ _FIGURES = {
 
 def quality_summary(quality: Quality, measured_on: str) -> RenderableType:
     lines = [
-        f"On {quality.rows} {measured_on} rows: accuracy {_figure(quality.accuracy)}, "
-        f"loss {_figure(quality.loss)}, macro-F1 {_figure(quality.macro_f1)}, "
-        f"macro-AUC {_figure(quality.macro_auc)}"
+        f"On {quality.rows} {measured_on} rows:",
+        f"Accuracy {_figure(quality.accuracy)}, loss {_figure(quality.loss)}, "
+        f"macro-F1 {_figure(quality.macro_f1)}, macro-AUC {_figure(quality.macro_auc)}",
     ]
     if measured_on == "training":
         lines.append("The model has seen these rows. Give --dev for a fair measure.")
