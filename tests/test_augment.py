@@ -1,6 +1,7 @@
 import csv
 import json
 import re
+import tracemalloc
 from difflib import SequenceMatcher
 
 import pytest
@@ -72,6 +73,16 @@ def test_a_kept_augmenter_draws_afresh_with_each_seed(example):
     texts, augmenter = [text for text, _ in example[:20]], zhadv.open_augmenter()
     assert augmenter.variants(texts, seed=1) != augmenter.variants(texts) == zhadv.augment(texts)
     assert augmenter.variants(texts[5:], first_id=5) == augmenter.variants(texts)[5:]
+
+
+def test_one_huge_word_takes_memory_in_step_with_its_length():
+    augmenter = zhadv.open_augmenter(AttackSettings(unit="char"))
+    tracemalloc.start()
+    (variants,) = augmenter.variants(["abcdefghij" * 1000], 2)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert len(variants) == 2
+    assert peak < 30e6
 
 
 def test_anchored_patterns_protect_every_row():

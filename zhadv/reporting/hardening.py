@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from rich.console import Group
 from rich.table import Table
 
 from zhadv.reporting.terminal import percent, plain
@@ -19,9 +20,9 @@ BY_CLASS = {
 }
 
 
-def comparison(before: dict[str, Any], after: dict[str, Any], measured_on: str) -> Table:
+def comparison(before: dict[str, Any], after: dict[str, Any], measured_on: str) -> Group:
     caption = f"On {after['rows']} {measured_on} rows, {after['attacked_rows']} of them attacked."
-    table = Table("", box=None, pad_edge=False, caption=caption, caption_justify="left")
+    table = Table("", box=None, pad_edge=False)
     for heading in ("Before", "After"):
         table.add_column(heading, justify="right")
     for key, title in OVERALL.items():
@@ -30,4 +31,4 @@ def comparison(before: dict[str, Any], after: dict[str, Any], measured_on: str) 
         for key, title in BY_CLASS.items():
             figures = (percent(model["classes"][name][key]) for model in (before, after))
             table.add_row(plain(f"{name}: {title}"), *figures)
-    return table
+    return Group(table, caption)

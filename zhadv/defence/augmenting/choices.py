@@ -5,7 +5,7 @@ from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import accumulate, chain
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -148,11 +148,12 @@ class Choices:
 
     def _add_pools(self, strategy: int, places: Sequence[Place]) -> range:
         """The numbers of the new pools. One text of all the words, a line each, spares calls."""
-        lines = ["\n", *(piece for word, _ in places for piece in (word, "\n"))]
+        words = dict.fromkeys(word for word, _ in places)
+        lines = ["\n", *(piece for word in words for piece in (word, "\n"))]
         document = Document("".join(lines), "char")
         document.words = lines
-        starts = accumulate((len(word) + 1 for word, _ in places), initial=1)
-        offsets = [start + place for (_, place), start in zip(places, starts, strict=False)]
+        starts = dict(zip(words, document.word_spans[1::2], strict=True))
+        offsets = [starts[word][0] + place for word, place in places]
         task, first = (
             Task(self._attack, Case(document, None, self._no_draws)),
             len(self._bounds) - 1,
