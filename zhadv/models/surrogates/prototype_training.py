@@ -18,10 +18,9 @@ from zhadv.models.vocabulary import EncodedTexts, TokenBatch, Vocabulary
 
 SUPPORT, QUERY = 128, 64
 DIMENSIONS = 64
+# Accuracy can level off sooner, but edits then carry over to other models less well.
 EPOCHS = 20
 MIN_EPISODES, MAX_EPISODES = 40, 1200
-# With few classes, accuracy levels off long before the epochs end.
-MAX_EPISODES_A_CLASS = 150
 LEARNING_RATE = 2e-2
 WEIGHT_DECAY = 0.2
 LABEL_SMOOTHING = 0.1
@@ -105,8 +104,7 @@ def _run_episodes(
     # The paper draws a third of the classes, but with one class the loss is always zero.
     ways = min(max(2, math.ceil(len(members) / 3)), MAX_CLASSES_PER_EPISODE)
     episode_size = ways * np.mean([min(len(rows), SUPPORT + QUERY) for rows in members])
-    most = min(MAX_EPISODES, MAX_EPISODES_A_CLASS * len(members))
-    episodes = int(np.clip(EPOCHS * len(encoded) / episode_size, MIN_EPISODES, most))
+    episodes = int(np.clip(EPOCHS * len(encoded) / episode_size, MIN_EPISODES, MAX_EPISODES))
     optimiser = torch.optim.AdamW(
         encoder.parameters(), LEARNING_RATE, fused=True, weight_decay=WEIGHT_DECAY
     )
