@@ -44,8 +44,9 @@ def time_job(given, corpus, job):
         if not spent:
             job.call(rows)  # fills the caches, and imports what the job needs
         spent[count] = seconds_of(partial(job.call, rows))
-        fixed = spent.get(count // 10, 0)
-        if spent[count] + 10 * (spent[count] - fixed) > given.seconds and len(spent) > 1:
+        # The first step's time may be all start-up.
+        before = spent.get(count // 10, spent[count])
+        if spent[count] + 10 * (spent[count] - before) > given.seconds:
             break
 
     cells = {}
@@ -60,7 +61,7 @@ def time_job(given, corpus, job):
         cells.get(100, ""),
         f"{count:,}",
         cells[count],
-        f"{spent[count] / spent[count // 10]:.1f}×",
+        f"{spent[count] / before:.1f}×" if len(spent) > 1 else "",
         cost.megabytes,
         cold.seconds if cold else "",
     )
@@ -165,7 +166,7 @@ if __name__ == "__main__":
     arguments.add_argument("--texts", nargs="+", choices=TEXTS, default=list(TEXTS))
     arguments.add_argument("--groups", nargs="+", choices=GROUPS, default=GROUPS)
     arguments.add_argument("--skip", nargs="+", default=[], help="names of jobs to leave out")
-    arguments.add_argument("--seconds", type=float, default=60, help="about the longest one run")
+    arguments.add_argument("--seconds", type=float, default=20, help="about the longest one run")
     given = arguments.parse_args()
     jobs.SCRATCH.mkdir(parents=True, exist_ok=True)
     zhadv.open_dictionary()
