@@ -2,14 +2,19 @@ import csv
 import json
 import re
 import tracemalloc
+from dataclasses import replace
 from difflib import SequenceMatcher
 
+import numpy as np
 import pytest
 from hypothesis import given, strategies as st
 
 import zhadv
 from zhadv import AttackSettings
+from zhadv.core.text import Document
 from zhadv.defence.augmenting import augmenter as augmenter_module
+from zhadv.defence.augmenting.text_batch import TextBatch
+from zhadv.engine.task import Attack
 
 
 def test_variants_are_distinct_and_repeat_with_the_seed(example):
@@ -73,6 +78,19 @@ def test_a_kept_augmenter_draws_afresh_with_each_seed(example):
     texts, augmenter = [text for text, _ in example[:20]], zhadv.open_augmenter()
     assert augmenter.variants(texts, seed=1) != augmenter.variants(texts) == zhadv.augment(texts)
     assert augmenter.variants(texts[5:], first_id=5) == augmenter.variants(texts)[5:]
+
+
+@given(texts=st.lists(st.text("银行好吃的地a1.%-，。 \r\n😀", max_size=20), min_size=1, max_size=4))
+def test_a_batch_has_the_words_and_budgets_of_its_texts(texts):
+    attack = Attack(AttackSettings(unit="word", rate=0.5), None, None, [], [])
+    batch = TextBatch(texts, attack)
+    for text, start, budget in zip(texts, batch.starts, batch.budgets, strict=True):
+        document = Document(text, "word")
+        assert budget == max(1, len(document.words) // 2)
+        for at in (at for at, char in enumerate(text) if char.isalnum()):
+            lazy = TextBatch(texts, replace(attack, settings=AttackSettings(unit="char")))
+            ((word, _),) = lazy.words_at(np.array([start + at]))
+            assert word == document.words[document.word_at[at]]
 
 
 def test_one_huge_word_takes_memory_in_step_with_its_length():

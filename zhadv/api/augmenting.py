@@ -65,9 +65,9 @@ def open_augmenter(settings: AttackSettings | None = None) -> Augmenter:
     choices = Choices(attack, context.dictionary)
 
     def write(folder: Path) -> None:
-        from zhadv.builders.lexicon import EVERYDAY
+        from zhadv.builders.lexicon import COMMON
 
-        choices.prepare("".join(sorted(EVERYDAY)), folder)
+        choices.prepare("".join(sorted(COMMON)), folder)
 
     plugins = sorted({component.provider for component in registry().components})
     decisive = settings.strategies, settings.constraints, settings.min_closeness, plugins

@@ -1,12 +1,14 @@
 """Cutting a text into the units that attacks rank and edit."""
 
-from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Literal
 
 Unit = Literal["word", "char"]
 Span = tuple[int, int]
+
+#: In characters. Few Chinese words are longer.
+LONGEST_WORD = 4
 
 
 def segment(text: str) -> list[str]:
@@ -65,14 +67,3 @@ class Document:
     def unit_at(self) -> list[int]:
         """For each character, the position of its unit."""
         return _owners(self.units)
-
-
-LONGEST_WORD = 4
-
-
-def spans_around(text: str, start: int, end: int) -> Iterator[Span]:
-    """`start:end` itself, and each span up to a word long that holds it."""
-    yield start, end
-    for left in range(max(end - LONGEST_WORD, 0), start + 1):
-        for right in range(end, min(left + LONGEST_WORD, len(text)) + 1):
-            yield left, right

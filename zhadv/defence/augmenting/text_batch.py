@@ -1,7 +1,6 @@
 """Texts laid end to end as one array, with the units that an augmenter may edit."""
 
 from collections.abc import Sequence
-from itertools import chain
 
 import numpy as np
 
@@ -18,7 +17,7 @@ def runs(lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return owners, np.arange(len(owners)) - (lengths.cumsum() - lengths)[owners]
 
 
-def _lengths(items: Sequence[Sequence[str]]) -> np.ndarray:
+def _lengths(items: Sequence[str]) -> np.ndarray:
     return np.fromiter(map(len, items), np.int64, len(items))
 
 
@@ -26,24 +25,27 @@ class TextBatch:
     """A line break follows each text."""
 
     def __init__(self, texts: Sequence[str], attack: Attack) -> None:
-        self._texts = texts
         joined = "\n".join([*texts, ""])
         self.codes = np.frombuffer(joined.encode("utf-32-le"), np.uint32)
         units = lengths = _lengths(texts)
         self.ends = (lengths + 1).cumsum() - 1
         self.starts = self.ends - lengths
-        # Segmenting is the slowest step, so a text is cut into words only when one is asked for.
+        is_letter = np.strings.isalnum(self.codes.view("U1"))
+        # Segmenting is the slowest step, so a clause is cut only when a word of it is asked for.
+        # No word holds a line break, or a symbol from outside ASCII.
+        breaks = ~is_letter & ((self.codes > 127) | (self.codes == ord("\n")))
+        self._clause_bounds = np.append(0, np.flatnonzero(breaks) + 1)
         self._words: list[str] = []
         self._word_at = np.full(len(self.codes), -1)
         self._place = np.zeros(len(self.codes), dtype=np.int64)
 
-        self._locked = self._locked_slots(attack, joined)
-        self.unit_starts = np.flatnonzero(
-            np.strings.isalnum(self.codes.view("U1")) & ~self._locked[1::2]
-        )
+        self._locked = self._locked_slots(attack, texts, joined)
+        self.unit_starts = np.flatnonzero(is_letter & ~self._locked[1::2])
         self.unit_sizes = np.ones_like(self.unit_starts)
         if attack.settings.unit == "word":
-            units = self._segment(np.arange(len(texts)))
+            self._segment(np.arange(len(self._clause_bounds) - 1))
+            word_starts = np.flatnonzero(self._place == 0)
+            units = word_starts.searchsorted(self.ends) - word_starts.searchsorted(self.starts)
             self.unit_starts = np.unique(self.unit_starts - self._place[self.unit_starts])
             self.unit_sizes = _lengths(self._words)[self._word_at[self.unit_starts]]
         self.first_unit = np.searchsorted(self.unit_starts, self.starts)
@@ -53,7 +55,7 @@ class TextBatch:
 
     def words_at(self, offsets: np.ndarray) -> list[Place]:
         if len(unknown := offsets[self._word_at[offsets] < 0]):
-            self._segment(np.unique(np.searchsorted(self.ends, unknown)))
+            self._segment(np.unique(self._clause_bounds.searchsorted(unknown, "right") - 1))
         words = map(self._words.__getitem__, self._word_at[offsets].tolist())
         return list(zip(words, self._place[offsets].tolist(), strict=True))
 
@@ -63,22 +65,20 @@ class TextBatch:
             locked |= self._locked[2 * np.minimum(starts + step, ends - 1) + 1] & (starts < ends)
         return locked
 
-    def _segment(self, rows: np.ndarray) -> np.ndarray:
-        """Returns how many words each of those texts has."""
-        by_text = [segment(self._texts[row]) for row in rows.tolist()]
-        words = list(chain.from_iterable(by_text))
-        owners, offsets = runs((self.ends - self.starts)[rows])
-        offsets += self.starts[rows][owners]
+    def _segment(self, clauses: np.ndarray) -> None:
+        starts = self._clause_bounds[clauses]
+        owners, offsets = runs(self._clause_bounds[clauses + 1] - starts)
+        offsets += starts[owners]
+        words = segment(self.codes[offsets].tobytes().decode("utf-32-le"))
         word_at, self._place[offsets] = runs(_lengths(words))
         self._word_at[offsets] = word_at + len(self._words)
         self._words += words
-        return _lengths(by_text)
 
-    def _locked_slots(self, attack: Attack, joined: str) -> np.ndarray:
+    def _locked_slots(self, attack: Attack, texts: Sequence[str], joined: str) -> np.ndarray:
         """Slot 2i + 1 is character i, and slot 2i the gap before it."""
         locked = np.zeros(2 * len(joined) + 1, dtype=bool)
         # The user's patterns may hold ^ or match a line break, so they need one text at a time.
-        apart = zip(self._texts, self.starts.tolist(), strict=True)
+        apart = zip(texts, self.starts.tolist(), strict=True)
         for text, at in apart if attack.settings.protect else [(joined, 0)]:
             for start, end in attack.locked(Document(text, attack.settings.unit)):
                 locked[2 * (at + start) + 1 : 2 * (at + end)] = True

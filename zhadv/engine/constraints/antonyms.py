@@ -1,10 +1,10 @@
 """Guards against turning a word into its opposite."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from zhadv.core.edits import Edit, Proposal, edited_span
-from zhadv.core.text import LONGEST_WORD, Document, spans_around
+from zhadv.core.text import LONGEST_WORD, Document, Span
 from zhadv.dictionaries.dictionary import Dictionary
 
 
@@ -65,6 +65,14 @@ class NoAntonyms:
         """The spans around an edit that have opposites, with those and their characters."""
         return [
             (*span, opposites, set("".join(opposites)))
-            for span in spans_around(text, start, end)
+            for span in _spans_around(text, start, end)
             if (opposites := self._antonyms.get(text[slice(*span)]))
         ]
+
+
+def _spans_around(text: str, start: int, end: int) -> Iterator[Span]:
+    """`start:end` itself, and each span up to a word long that holds it."""
+    yield start, end
+    for left in range(max(end - LONGEST_WORD, 0), start + 1):
+        for right in range(end, min(left + LONGEST_WORD, len(text)) + 1):
+            yield left, right

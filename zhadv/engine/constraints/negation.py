@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from zhadv.core.edits import Edit, Proposal
-from zhadv.core.text import LONGEST_WORD, Document, Span, spans_around
+from zhadv.core.text import LONGEST_WORD, Document, Span
 from zhadv.dictionaries.dictionary import Dictionary
 
 
@@ -15,8 +15,12 @@ class KeepNegation:
     def __init__(self, dictionary: Dictionary) -> None:
         self._negators = dictionary.negators
         self._any_negator = re.compile("|".join(map(re.escape, self._negators)) or "(?!)")
-        self._harmless = dictionary.non_negations
-        self._harmless_pairs = {w[at : at + 2] for w in self._harmless for at in range(len(w))}
+        #: By a negator's pair with a neighbour: the harmless words, and its place in each.
+        self._harmless: dict[str, list[tuple[str, int]]] = {}
+        for word in dictionary.non_negations:
+            for place in (at for at, char in enumerate(word) if char in self._negators):
+                pair = word[max(place - 1, 0) :][:2]
+                self._harmless.setdefault(pair, []).append((word, place))
         self._word = dictionary.word
         self._negations = lru_cache(maxsize=4096)(self._find_negations)
 
@@ -44,17 +48,16 @@ class KeepNegation:
         return count(old) == count(replacement) and (not count(old) or old[0] == replacement[0])
 
     def _find_negations(self, text: str) -> list[int]:
-        return [
-            index
-            for index in map(re.Match.start, self._any_negator.finditer(text))
-            if self._harmless_pairs.isdisjoint(
-                (text[index - 1 : index + 1], text[index : index + 2])
-            )
-            or not any(
-                text[a:b] in self._harmless and not self._runs_on(text, index, b)
-                for a, b in spans_around(text, index, index + 1)
-            )
-        ]
+        found = map(re.Match.start, self._any_negator.finditer(text))
+        return [index for index in found if not self._is_harmless(text, index)]
+
+    def _is_harmless(self, text: str, negator: int) -> bool:
+        for pair in (text[negator - 1 : negator + 1], text[negator : negator + 2]):
+            for word, place in self._harmless.get(pair, ()):
+                start, end = negator - place, negator - place + len(word)
+                if start >= 0 and text[start:end] == word and not self._runs_on(text, negator, end):
+                    return True
+        return False
 
     def _runs_on(self, text: str, negator: int, end: int) -> bool:
         """Whether a harmless word is only the start of a negated one: 不管 in 不管用."""
