@@ -4,6 +4,9 @@ import torch
 from hypothesis import given, strategies as st
 from torch.nn import functional
 
+from zhadv import AttackSettings
+from zhadv.api.context import make_context
+from zhadv.api.job import resolve_settings
 from zhadv.core.rows import Corpus
 from zhadv.data.dataset import open_dataset
 from zhadv.data.example import EXAMPLE
@@ -11,6 +14,7 @@ from zhadv.models.convolution import PooledConvolution
 from zhadv.models.surrogates.ngrams import CharacterSurrogate, WordSurrogate
 from zhadv.models.surrogates.prototype import TAPS
 from zhadv.models.surrogates.prototype_training import train_prototype_network
+from zhadv.plugins.registry import registry
 
 texts = st.text("好吃难差快递优惠中奖点击a1，😀", max_size=25)
 
@@ -85,3 +89,11 @@ def test_pooled_convolution_matches_conv1d_with_its_gradients():
     fast = layer(vectors, ids, lengths)
     torch.testing.assert_close(fast, plain)
     torch.testing.assert_close(*(torch.autograd.grad(x.sum(), conv.weight) for x in (fast, plain)))
+
+
+@pytest.mark.parametrize(("scorer", "prototypes"), [(None, False), ("margin", True)])
+def test_query_trains_a_network_only_for_the_margin_scorer(scorer, prototypes):
+    settings = resolve_settings(AttackSettings("query", scorer=scorer), trained=True)
+    context = make_context(settings, open_dataset(EXAMPLE))
+    registry().load("search", "guided")(context)
+    assert any(folder.name.startswith("prototypes") for folder in context.learnt) == prototypes

@@ -27,9 +27,9 @@ def guided(context: Context) -> GuidedSearch:
         word = context.dictionary.word(text)
         return word.frequency if word else 0
 
-    prior = (
-        SurrogatePrior(ngram_surrogates(context)) if context.train else UntrainedPrior(frequency)
-    )
+    # That scorer has paid for the prototype network already.
+    surrogates = all_surrogates if context.settings.scorer == "margin" else ngram_surrogates
+    prior = SurrogatePrior(surrogates(context)) if context.train else UntrainedPrior(frequency)
     return GuidedSearch(prior, gives_up=bool(context.settings.gives_up))
 
 
