@@ -10,6 +10,7 @@ from zhadv.api.auditing.plan import PlannedRun
 from zhadv.api.auditing.subject import Subject
 from zhadv.api.job import Job, assemble
 from zhadv.api.workers import Workers
+from zhadv.core.chunks import by_count
 from zhadv.core.components import Case, Scorer
 from zhadv.core.progress import Advance, progress
 from zhadv.core.record import Record
@@ -112,8 +113,8 @@ class Examiner:
 
     def _ask_here(self, planned: PlannedRun, judge: Judge, rows: Sequence[Row]) -> Iterator[Record]:
         attack = self._attack(planned)
-        for start in range(0, len(rows), ROWS_ASKING_AT_ONCE):
-            yield from attack_rows(attack, judge, rows[start : start + ROWS_ASKING_AT_ONCE])
+        for some in by_count(rows, ROWS_ASKING_AT_ONCE):
+            yield from attack_rows(attack, judge, some)
 
     def _ask_on_workers(
         self, planned: PlannedRun, subject: Subject, rows: Sequence[Row]

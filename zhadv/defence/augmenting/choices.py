@@ -69,23 +69,30 @@ class Choices:
         cues = ReadingCues.fit(self._dictionary)
         cues.save(folder)
         self._start(cues, [0], [], [])
-        examples = [(phrase, place) for phrase, place, _ in cues.examples]
         for strategy, pools in enumerate(self._pools):
             self._add_alone(strategy, chars)
-            tied = [self._needs_word(strategy, phrase[place]) for phrase, place in examples]
-            pools[CODES:] = np.where(tied, IN_WORD, self._add_pools(strategy, examples))
+            free = {
+                column: (phrase, place)
+                for column, (phrase, place, _) in enumerate(cues.examples, CODES)
+                if not self._needs_word(strategy, phrase[place])
+            }
+            pools[CODES:] = IN_WORD
+            pools[list(free)] = self._add_pools(strategy, list(free.values()))
         known = np.flatnonzero(self._pools != UNKNOWN)
         arrays = {"known": known, "pools": self._pools.flat[known], "bounds": self._bounds}
         arrays |= {"rows": self._rows, "codes": self._codes}
         save_file({name: np.asarray(each) for name, each in arrays.items()}, folder / "pools")
 
     def load(self, folder: Path) -> None:
-        self._folder, saved = folder, load_file(folder / "pools")
-        self._start(ReadingCues.load(folder), saved["bounds"], saved["rows"], saved["codes"])
+        self._cues, self._saved = ReadingCues.load(folder), load_file(folder / "pools")
+        self._forget()
+
+    def _forget(self) -> None:
+        saved = self._saved
+        self._start(self._cues, saved["bounds"], saved["rows"], saved["codes"])
         self._pools.flat[saved["known"]] = saved["pools"]
 
     def _start(self, cues: ReadingCues, *arrays: ArrayLike) -> None:
-        self._cues = cues
         self._columns = {(w[at], read): n for n, (w, at, read) in enumerate(cues.examples, CODES)}
         #: A row a strategy. A column for each code point, then for each of the cues' examples.
         shape = len(self._attack.strategies), CODES + len(cues.examples)
@@ -98,7 +105,7 @@ class Choices:
 
     def forget_if_full(self) -> None:
         if sum(map(len, self._in_word)) > MAX_IN_WORDS:
-            self.load(self._folder)
+            self._forget()
 
     def take(self, rows: np.ndarray) -> Table:
         return Table(*np.asarray(self._rows).reshape(-1, len(Table._fields)).take(rows, axis=0).T)
@@ -154,10 +161,8 @@ class Choices:
         document.words = lines
         starts = dict(zip(words, document.word_spans[1::2], strict=True))
         offsets = [starts[word][0] + place for word, place in places]
-        task, first = (
-            Task(self._attack, Case(document, None, self._no_draws)),
-            len(self._bounds) - 1,
-        )
+        task = Task(self._attack, Case(document, None, self._no_draws))
+        first = len(self._bounds) - 1
         offered = task.proposals(task.original, offsets, [self._attack.strategies[strategy]])
         allowed = set(task.allowed(task.original, list(chain.from_iterable(offered))))
         for offset, proposals in zip(offsets, offered, strict=True):
