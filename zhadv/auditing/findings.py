@@ -65,6 +65,11 @@ class Findings:
             "unedited_classes": [n for n in _unedited_classes(tested) if not gated or n in gated],
             "sample": audit.get("sample"),
             "queries": audit.get("queries"),
+            "cutoff": None,
+            "baseline": None,
+            "pairs": None,
+            "review": None,
+            "weaker_runs": [],
             **measure(self.survival, runs, rate, gated),
             "runs": runs,
         }

@@ -7,8 +7,17 @@ from zhadv.core.settings import Stage
 Verdict = Literal["incomplete", "fail", "measured", "pass", "no_victim"]
 #: Why an audit is incomplete.
 Gap = Literal[
-    "errors", "untested", "nothing_attacked", "class_unedited", "class_missing", "unfinished"
+    "errors",
+    "untested",
+    "nothing_attacked",
+    "class_unedited",
+    "class_missing",
+    "unfinished",
+    "weaker_than_baseline",
+    "reopened",
 ]
+#: A gate that a victim can fail, by the name of its option.
+Gate = Literal["fail_under", "fpr", "baseline"]
 
 
 class Estimate(TypedDict):
@@ -85,6 +94,101 @@ class Padding(TypedDict):
     disguised: Estimate
 
 
+class Calibration(TypedDict):
+    """The cut-off that `--fpr` chose for a victim, on clean rows outside the sample."""
+
+    fpr: float
+    #: The score from which each gated class is given. None if the victim gives only labels.
+    threshold: float | None
+    #: How many rows it was chosen on, and how many of them are still given a gated class.
+    rows: int
+    flagged: int
+
+
+class Cutoff(Calibration):
+    #: The false-positive rate on the sample's own rows of the other classes.
+    held_out: Estimate | None
+    met: bool
+
+
+#: What is compared with a baseline: recall on clean text, under all attacks together, under the
+#: average blind attack, on the texts that the baseline replayed too, and on the user's pairs.
+Measure = Literal["clean", "attacked", "average", "replayed", "pairs"]
+
+
+class Change(TypedDict):
+    """One recall, in the baseline and now, on the same rows."""
+
+    #: None stands for all the gated classes together.
+    label: str | None
+    measure: Measure
+    rows: int
+    before: float
+    after: float
+    #: One-sided, and adjusted for the number of recalls that were compared.
+    p_value: float
+    worse: bool
+
+
+class Replay(TypedDict):
+    """The texts that broke earlier models."""
+
+    texts: int
+    #: How many break this victim, and how many of those the baseline withstood.
+    breaking: int
+    returned: int
+
+
+class BaselineResult(TypedDict):
+    folder: str
+    victim: str
+    #: How many of the baseline's rows were compared, and how many could not be.
+    rows: int
+    missing: int
+    #: The largest drop that is let through even if it is real.
+    tolerance: float
+    #: The clearest drop first.
+    changes: list[Change]
+    replay: Replay
+
+
+class MissedPair(TypedDict):
+    text: str
+    disguised: str
+    #: The pair's label or, if it has none, the answer to `text`; and the answer to `disguised`.
+    label: str
+    given: str
+
+
+class PairResults(TypedDict):
+    """How a victim does on the user's real disguises."""
+
+    file: str
+    #: How many pairs were scored, and how many were left out: trained on, or past the limit.
+    rows: int
+    left_out: int
+    #: For the labelled pairs. `clean` is the recall on `text`, and `attacked` on `disguised`.
+    classes: dict[str, ClassResult]
+    #: How many pairs have no label, and the share of them whose two sides get the same answer.
+    unlabelled: int
+    unchanged: Estimate | None
+    #: The first few disguises that got a wrong answer.
+    missed: list[MissedPair]
+
+
+class ReviewResult(TypedDict):
+    """What the user's review made of one victim's distinct successes."""
+
+    successes: int
+    accepted: int
+    rejected: int
+    #: The rows that only rejected texts broke. They count as survivors, but their search had ended.
+    reopened: int
+    #: The figures under attack as they were before the review.
+    accuracy_before: Estimate
+    weakest_before: LabelEstimate
+
+
 class RunTotals(TypedDict):
     """As in a run's own summary."""
 
@@ -108,7 +212,7 @@ class RunResult(RunTotals):
     strategy: str | None
     rate: float | None
     asks: bool
-    stage: Stage
+    stage: Stage | Literal["replay"]
     query_budget: int | None
     #: Pairs of a count of queries and the success rate within it.
     by_queries: list[list[float]]
@@ -152,6 +256,12 @@ class Facts(Measures):
     unedited_classes: list[str]
     sample: SampleInfo | None
     queries: Queries | None
+    cutoff: Cutoff | None
+    baseline: BaselineResult | None
+    pairs: PairResults | None
+    review: ReviewResult | None
+    #: The stronger searches that got fewer queries per row than in the baseline.
+    weaker_runs: list[str]
     runs: list[RunResult]
 
 
@@ -160,6 +270,7 @@ class Decision(TypedDict):
     #: None without a gate.
     passed: bool | None
     incomplete: list[Gap]
+    failed: list[Gate]
 
 
 class VictimResult(Facts, Decision):

@@ -3,14 +3,37 @@
 from collections.abc import Iterable
 from typing import get_args
 
-from zhadv.auditing.results import Decision, Facts, Gap, Verdict
+from zhadv.auditing.results import Decision, Facts, Gap, Gate, Verdict
 
 
 def decide(facts: Facts) -> Decision:
     if facts["victim"] is None:
-        return {"verdict": "no_victim", "passed": None, "incomplete": []}
+        return {"verdict": "no_victim", "passed": None, "incomplete": [], "failed": []}
+    failed = _failed(facts)
+    incomplete = _gaps(facts, failing=bool(failed))
+    # `--fpr` can fail a victim, but alone it says nothing of robustness, and so cannot pass one.
+    has_gate = facts["fail_under"] is not None or facts["baseline"] or failed
+    passed = not incomplete and not failed if has_gate else None
+    verdict: Verdict = "fail" if failed else "pass" if has_gate else "measured"
+    verdict = "incomplete" if incomplete else verdict
+    return {"verdict": verdict, "passed": passed, "incomplete": incomplete, "failed": failed}
+
+
+def _failed(facts: Facts) -> list[Gate]:
+    gate, cutoff, baseline = facts["fail_under"], facts["cutoff"], facts["baseline"]
+    gated = filter(None, (facts["weakest"], facts["least_specific"]))
+    gates: dict[Gate, object] = {
+        "fail_under": gate is not None and any(estimate["value"] < gate for estimate in gated),
+        "fpr": cutoff and not cutoff["met"],
+        "baseline": baseline and any(change["worse"] for change in baseline["changes"]),
+    }
+    return [name for name, failed in gates.items() if failed]
+
+
+def _gaps(facts: Facts, *, failing: bool) -> list[Gap]:
     sampled = facts["sample"]["classes"] if facts["sample"] and not facts["untested"] else {}
     wanted = sampled.keys() & (facts["gated"] or sampled)
+    review, gate = facts["review"], facts["fail_under"] or 0
     gaps: dict[Gap, object] = {
         "errors": facts["errors"],
         "untested": facts["untested"],
@@ -19,15 +42,11 @@ def decide(facts: Facts) -> Decision:
         # A class may have only training rows, or be missed by the draws made for rarer labels.
         "class_missing": wanted - set(facts["classes"] or ()),
         "unfinished": facts["unfinished"],
+        "weaker_than_baseline": facts["weaker_runs"] and not failing,
+        # The gate is met only thanks to rows whose search ended at a text that was then rejected.
+        "reopened": review and not failing and review["weakest_before"]["value"] < gate,
     }
-    incomplete = [gap for gap, found in gaps.items() if found]
-    if (gate := facts["fail_under"]) is None:
-        verdict: Verdict = "incomplete" if incomplete else "measured"
-        return {"verdict": verdict, "passed": None, "incomplete": incomplete}
-    gated = filter(None, (facts["weakest"], facts["least_specific"]))
-    passed = not incomplete and all(estimate["value"] >= gate for estimate in gated)
-    verdict = "incomplete" if incomplete else "pass" if passed else "fail"
-    return {"verdict": verdict, "passed": passed, "incomplete": incomplete}
+    return [gap for gap, found in gaps.items() if found]
 
 
 def worst(verdicts: Iterable[Verdict]) -> Verdict:

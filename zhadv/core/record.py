@@ -18,6 +18,7 @@ StopReason = Literal[
     "not_attacked",
     "already_broken",
     "refused",
+    "rejected",
     "victim_error",
     "broken_rule",
 ]
