@@ -41,6 +41,12 @@ class Recipe:
     #: Whether an audit gives it every default strategy, in place of its own.
     takes_any_disguise: bool = False
     stage: Stage = "rates"
+    #: What reports call it. If empty, they use the registered name.
+    english_name: str = ""
+    chinese_name: str = ""
+    #: How reports explain it. If empty, they use the summary that it was registered with.
+    english_description: str = ""
+    chinese_description: str = ""
 
     def __post_init__(self) -> None:
         as_tuples(self, "strategies", "constraints")

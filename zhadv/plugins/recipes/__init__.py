@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from zhadv.core.settings import GUARDS, Recipe
 from zhadv.plugins.hooks import Register, hookimpl
+from zhadv.plugins.recipes.words import WORDS
 from zhadv.plugins.strategies import PAPER_STRATEGIES
 
 LEGIBLE = (*GUARDS, "legible")
@@ -106,4 +107,4 @@ RECIPES = {
 @hookimpl
 def zhadv_recipes(register: Register) -> None:
     for name, (recipe, summary) in RECIPES.items():
-        register(name, recipe, summary)
+        register(name, replace(recipe, **WORDS[name]), summary)
