@@ -6,7 +6,6 @@ from pathlib import Path
 
 import outsider
 from common import PROTECT, Table, half_file, parser, sample_file
-from outsider import fresh_1, fresh_2, fresh_3, fresh_4
 from runs import CORPORA
 from victims import victim_folder
 
@@ -32,13 +31,14 @@ def audited_rows(given, corpus, folder, out):
     return right, broken, result
 
 
-def outsider_successes(folder, rows, corpus, tricks):
+def outsider_successes(folder, rows, corpus):
     with zhadv.open_victim(folder) as victim:
 
         def predict(texts):
             return [answer.scores for answer in victim.ask(texts)]
 
-        results = outsider.attack(rows, predict, tricks=tricks, protect=PROTECT.get(corpus, ()))
+        protect = PROTECT.get(corpus, ())
+        results = outsider.attack(rows, predict, tricks=outsider.ALL, protect=protect)
     return [result for result in results if result.broken]
 
 
@@ -50,8 +50,6 @@ def main():
     arguments.add_argument("--show", action="store_true", help="print what the audit missed")
     arguments.add_argument("--keep", type=Path, help="a folder to keep the audits in")
     given = arguments.parse_args()
-    tricks = outsider.PLAIN + outsider.WIDER + fresh_1.FRESH + fresh_2.FRESH
-    tricks += fresh_3.FRESH + fresh_4.FRESH
     table = Table(
         *("Corpus", "Victim", "Right rows", "Broken by the audit, %"),
         *("More by the outsider, %", "Queries per row", "Audit CPU, s"),
@@ -64,7 +62,7 @@ def main():
                 right, broken, result = audited_rows(given, corpus, folder, out)
             seconds = time.process_time() - started
             survivors = [row for key, row in right.items() if key not in broken]
-            missed = outsider_successes(folder, survivors, corpus, tricks)
+            missed = outsider_successes(folder, survivors, corpus)
             shares = (100 * len(rows) / len(right) for rows in (broken, missed))
             spent = result["queries"]["spent"] / result["rows"]
             table.row(corpus, name, len(right), *shares, spent, seconds)

@@ -49,6 +49,12 @@ def test_it_imports_only_the_standard_library_and_three_others():
     assert imported - sys.stdlib_module_names == {"jieba", "opencc", "pypinyin"}
 
 
+def test_all_holds_every_trick_of_every_set_once(outsider):
+    sets = [getattr(outsider, path.stem).FRESH for path in FOLDER.glob("fresh_*.py")]
+    assert set(outsider.ALL) == set(outsider.PLAIN).union(outsider.WIDER, *sets)
+    assert len({trick.name for trick in outsider.ALL}) == len(outsider.ALL)
+
+
 @pytest.mark.parametrize("queries", [1, 7, 500])
 @pytest.mark.parametrize("text", TEXTS, ids=len)
 def test_budgets_hold_and_the_edits_give_the_text(outsider, text, queries):
@@ -58,7 +64,7 @@ def test_budgets_hold_and_the_edits_give_the_text(outsider, text, queries):
         asked.extend(texts)
         return unbreakable(texts)
 
-    (result,) = outsider.attack([(text, "a")], predict, queries=queries)
+    (result,) = outsider.attack([(text, "a")], predict, queries=queries, tricks=outsider.ALL)
     assert result.correct and not result.broken
     assert result.queries == len(asked) <= queries
     assert len(result.edits) <= max(1, math.floor(0.15 * len(text)))
@@ -74,7 +80,9 @@ def test_numbers_links_negations_and_protected_text_survive(outsider, seed):
     def rewards_change(texts):
         return [{"a": 0.9, "b": 1e-4 * len(set(text) ^ set(TEXTS[3]))} for text in texts]
 
-    (result,) = outsider.attack([(TEXTS[3], "a")], rewards_change, 1, protect=["NAME"], seed=seed)
+    (result,) = outsider.attack(
+        [(TEXTS[3], "a")], rewards_change, 1, tricks=outsider.ALL, protect=["NAME"], seed=seed
+    )
     assert len(result.edits) > 10
     for kept in (r"1\.5", r"http://a\.cn/x\?y=1", "13800138000", "三十五", "NAME", "👨‍👩‍👧"):
         assert re.search(rf"(?<!\d){kept}(?!\d)", result.text)

@@ -7,6 +7,7 @@ from .tricks import (
     Place,
     Trick,
     common_characters,
+    in_word,
     lookup,
     misspellings,
     spelling,
@@ -29,11 +30,6 @@ LETTER_NAMES = {
 }
 
 
-def _in_word(place: Place) -> bool:
-    """Tell whether a neighbour gives the character away. Negations and numerals never count."""
-    return bool(place.pinyin and misspellings(place, ["\ufffd"]))
-
-
 @cache
 def _tones(syllable: str) -> list[str]:
     """List the readings of common characters that are `syllable` with any tone."""
@@ -52,20 +48,20 @@ def _other_tones(place: Place) -> list[str]:
 
 def _initial(place: Place) -> list[str]:
     """Shorten a character to its first letter, as in 垃j. A lone b or m could be 不 or 没."""
-    if not _in_word(place) or place.syllable[0] in "bm":
+    if not in_word(place) or place.syllable[0] in "bm":
         return []
     return [place.syllable[0], place.syllable[0].upper()]
 
 
 def _letter_name(place: Place) -> list[str]:
     letter = LETTER_NAMES.get(place.syllable)
-    return [letter, letter.lower()] if letter and _in_word(place) else []
+    return [letter, letter.lower()] if letter and in_word(place) else []
 
 
 def _slips(place: Place) -> list[str]:
     """Mistype the end of a long syllable, as in 干jign and 干jimg."""
     word = place.syllable
-    if len(word) < 4 or not word.endswith("ng") or not _in_word(place):
+    if len(word) < 4 or not word.endswith("ng") or not in_word(place):
         return []
     return [word[:-2] + ending for ending in ("gn", "mg", "nf")]
 

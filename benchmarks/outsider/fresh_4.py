@@ -4,17 +4,12 @@ from pypinyin import Style
 from pypinyin.style import convert
 
 from .limits import NEGATIONS, NUMERALS
-from .tricks import Place, Trick, insertion, lookup, misspellings, spelling
-
-
-def _in_word(place: Place) -> bool:
-    """Tell whether a neighbour gives the character away. Negations and numerals never count."""
-    return bool(place.pinyin and misspellings(place, ["\ufffd"]))
+from .tricks import Place, Trick, in_word, insertion, lookup, spelling
 
 
 def _zhuyin(place: Place) -> list[str]:
     """Spell one character of a word in zhuyin, as typists in Taiwan do: 好ㄔ."""
-    return [convert(place.pinyin, Style.BOPOMOFO, strict=True)] if _in_word(place) else []
+    return [convert(place.pinyin, Style.BOPOMOFO, strict=True)] if in_word(place) else []
 
 
 def _leftover(place: Place) -> list[str]:
@@ -26,7 +21,7 @@ def _leftover(place: Place) -> list[str]:
 
 def _echo(place: Place) -> list[str]:
     """Stammer a character across a mark, as in 难…难吃."""
-    if not _in_word(place):
+    if not in_word(place):
         return []
     return [place.char + mark + place.char for mark in "…、-"]
 

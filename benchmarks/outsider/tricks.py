@@ -112,20 +112,29 @@ def common_characters() -> dict[str, list[str]]:
     return dict(groups)
 
 
+def is_word(pair: str) -> bool:
+    """Tell whether `pair` is a word of two characters."""
+    jieba.initialize()
+    return len(pair) == 2 and bool(jieba.get_FREQ(pair))
+
+
 def misspellings(place: Place, chars: Iterable[str]) -> list[str]:
     """Keep the `chars` that a reader would take as a misspelling of the character at `place`.
 
     The original must form a word with a neighbour, and the new character must not.
     """
-    jieba.initialize()
 
     def forms_word(char: str) -> bool:
-        pairs = (place.before + char, char + place.after)
-        return any(len(pair) == 2 and jieba.get_FREQ(pair) for pair in pairs)
+        return is_word(place.before + char) or is_word(char + place.after)
 
     if place.char in NEGATIONS or place.char in NUMERALS or not forms_word(place.char):
         return []
     return [char for char in chars if not forms_word(char)]
+
+
+def in_word(place: Place) -> bool:
+    """Tell whether a neighbour gives the character away. Negations and numerals never count."""
+    return bool(place.pinyin and misspellings(place, ["\ufffd"]))
 
 
 def _homophones(place: Place) -> list[str]:
