@@ -15,12 +15,12 @@ EDITS = 7
 def prior(seed):
     """A belief with one rival, and its mean and full covariance."""
     rng = np.random.default_rng(seed)
-    mean, factors = rng.normal(size=(EDITS, 1)), rng.normal(size=(2, EDITS, 1))
+    mean, factors = rng.normal(size=(1, EDITS)), rng.normal(size=(2, 1, EDITS))
     groups = [(rng.integers(3, size=EDITS), rng.random(EDITS)), (np.arange(EDITS), np.ones(EDITS))]
-    covariance = factors[..., 0].T @ factors[..., 0]
+    covariance = factors[:, 0].T @ factors[:, 0]
     for ids, deviation in groups:
         covariance += np.outer(deviation, deviation) * (ids[:, None] == ids)
-    return Belief(mean, factors, groups), mean[:, 0], covariance
+    return Belief(mean, factors, groups), mean[0], covariance
 
 
 @given(st.integers(0, 999), st.lists(st.sets(st.integers(0, EDITS - 1), min_size=1), max_size=5))
@@ -32,8 +32,8 @@ def test_exact_scores_give_the_gaussian_posterior(seed, drafts):
         weights = covariance @ picked / (picked @ covariance @ picked + 0.3**2)
         mean = mean + weights * (gain - picked @ mean)
         covariance = covariance - np.outer(weights, picked @ covariance)
-    assert belief.mean[:, 0] == pytest.approx(mean)
-    assert belief.variance[:, 0] == pytest.approx(np.diag(covariance))
+    assert belief.mean[0] == pytest.approx(mean)
+    assert belief.variance[0] == pytest.approx(np.diag(covariance))
 
 
 def test_a_bare_label_gives_the_moments_of_the_draws_that_agree_with_it():
@@ -41,8 +41,8 @@ def test_a_bare_label_gives_the_moments_of_the_draws_that_agree_with_it():
     belief.observe([1, 4], np.array([1.0]), np.array([math.inf]), noise=0)
     draws = np.random.default_rng(0).multivariate_normal(mean, covariance, 200_000)
     kept = draws[draws[:, [1, 4]].sum(axis=1) > 1]
-    assert belief.mean[:, 0] == pytest.approx(kept.mean(axis=0), abs=0.04)
-    assert belief.variance[:, 0] == pytest.approx(kept.var(axis=0), rel=0.05)
+    assert belief.mean[0] == pytest.approx(kept.mean(axis=0), abs=0.04)
+    assert belief.variance[0] == pytest.approx(kept.var(axis=0), rel=0.05)
 
 
 @given(st.floats(-7, 7), st.floats(0.01, 20) | st.just(math.inf), st.booleans())

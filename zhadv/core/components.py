@@ -132,6 +132,8 @@ class Constraint:
 
     #: True if it refuses nothing but edits to its `locked` spans. That speeds up `augment`.
     only_locks = False
+    #: True if its verdicts never depend on the `edits` so far. Each is then asked for only once.
+    judges_alone = False
 
     def __init__(self, context: Any = None) -> None:
         """`context` gives the settings, the dictionary and the corpus."""

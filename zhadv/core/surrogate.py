@@ -1,12 +1,40 @@
 """What a search needs from a stand-in for the victim."""
 
-from collections.abc import Sequence
-from typing import Protocol, runtime_checkable
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
 # (start, end, replacement)
 Change = tuple[int, int, str]
+
+
+@dataclass(frozen=True)
+class Changes(Sequence[Change]):
+    """Changes kept as columns, so that a model can score them without a loop."""
+
+    starts: np.ndarray
+    ends: np.ndarray
+    replacements: Sequence[str]
+
+    @classmethod
+    def of(cls, changes: Sequence[Change]) -> "Changes":
+        if isinstance(changes, Changes):
+            return changes
+        starts, ends, replacements = zip(*changes, strict=True) if changes else ((), (), ())
+        return cls(np.array(starts, np.intp), np.array(ends, np.intp), replacements)
+
+    def __len__(self) -> int:
+        return len(self.replacements)
+
+    def __iter__(self) -> Iterator[Change]:
+        return zip(self.starts.tolist(), self.ends.tolist(), self.replacements, strict=True)
+
+    def __getitem__(self, at: Any) -> Any:
+        if isinstance(at, slice):
+            return Changes(self.starts[at], self.ends[at], self.replacements[at])
+        return self.starts.item(at), self.ends.item(at), self.replacements[at]
 
 
 class Surrogate(Protocol):

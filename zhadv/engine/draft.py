@@ -100,7 +100,12 @@ class Draft:
         # Most are one edit of the original, and a search asks for a thousand at a time.
         return [p.edits[0][:3] if len(p.edits) == 1 else self.change(p) for p in proposals]
 
-    def _offset(self, edit: Edit) -> int:
+    @property
+    def growth(self) -> list[int]:
+        """How much longer the text is after each number of the `edits`, from none to all."""
         if not self._growth:
             self._growth = [*accumulate((len(e[2]) - e[1] + e[0] for e in self.edits), initial=0)]
-        return edit.start + self._growth[bisect_left(self.edits, edit)]
+        return self._growth
+
+    def _offset(self, edit: Edit) -> int:
+        return edit.start + self.growth[bisect_left(self.edits, edit)]

@@ -9,7 +9,7 @@ from operator import and_
 from typing import Protocol, TypeVar, runtime_checkable
 
 from zhadv.core.components import Case, Constraint, Scorer, Strategy, with_defaults
-from zhadv.core.edits import Proposal
+from zhadv.core.edits import Edit, Proposal
 from zhadv.core.parts import part_name
 from zhadv.core.record import StopReason
 from zhadv.core.settings import AttackSettings
@@ -98,6 +98,14 @@ class Attack:
     def scorer_asks(self) -> bool:
         return isinstance(self.scorer, QueryScorer)
 
+    @cached_property
+    def judging_alone(self) -> list[Constraint]:
+        return [guard for guard in self.constraints if guard.judges_alone]
+
+    @cached_property
+    def judging_together(self) -> list[Constraint]:
+        return [guard for guard in self.constraints if not guard.judges_alone]
+
     @property
     def asks(self) -> bool:
         """Whether the edits depend on the victim's answers."""
@@ -135,6 +143,7 @@ class Task:
         self.scores = scores
         self.edit_budget = edit_budget(attack.settings.rate, len(self.document.units))
         self.queries_left = attack.settings.query_budget or 10**9
+        self._alone: dict[Proposal, tuple[list[int], int] | None] = {}
 
     @cached_property
     def editable(self) -> list[int]:
@@ -170,6 +179,17 @@ class Task:
         """Those that fit beside the draft, within the edit budget and every constraint."""
         return self.keeps(draft, [p for p in proposals if self._fits(draft, p)])
 
+    def allows(self, draft: Draft, proposal: Proposal) -> bool:
+        """As `allowed`, for one proposal. What does not depend on the draft is worked out once."""
+        if proposal not in self._alone:
+            self._alone[proposal] = self._judge_alone(proposal)
+        if (found := self._alone[proposal]) is None:
+            return False
+        slots, cost = found
+        if draft.cost + cost > self.edit_budget or not draft.taken.isdisjoint(slots):
+            return False
+        return self._passes(self.attack.judging_together, draft.edits, proposal)
+
     def keeps(self, draft: Draft, proposals: Sequence[Proposal]) -> list[Proposal]:
         """Those that keep every constraint beside the draft, whatever they cost."""
         kept = list(proposals)
@@ -183,23 +203,18 @@ class Task:
         """A copy with the proposals that are allowed added in order, until it costs `cost`."""
         draft = draft.copy()
         while draft.cost < cost and (proposal := next(proposals, None)):
-            if self.allowed(draft, [proposal]):
+            if self.allows(draft, proposal):
                 draft.add(proposal)
         return draft
 
     def broken_rule(self, draft: Draft) -> str | None:
         """The rule that `draft` breaks, if any. It is rebuilt, so nothing in it is trusted."""
-        rebuilt, settings = Draft(self.document), self.attack.settings
+        rebuilt, floor = Draft(self.document), self.attack.settings.min_closeness or 0
         for proposal in draft.proposals:
-            if not all(0 <= e.start <= e.end <= len(self.document.text) for e in proposal.edits):
-                return "the bounds of the text"
-            if not self._fits(rebuilt, proposal):
-                return "the edit rate, a ban, or the rule that no unit is edited twice"
-            if proposal.closeness < (settings.min_closeness or 0):
+            if proposal.closeness < floor:
                 return "--min-closeness"
-            for index, constraint in enumerate(self.attack.constraints):
-                if not all(constraint.allows(self.document, rebuilt.edits, [proposal])):
-                    return f"the constraint {part_name((settings.constraints or ())[index])}"
+            if not self.allows(rebuilt, proposal):
+                return self._rule_against(rebuilt, proposal)
             rebuilt.add(proposal)
         same = rebuilt.edits == draft.edits and rebuilt.text == draft.text
         return None if same else "the rule that a draft changes only through proposals"
@@ -207,10 +222,41 @@ class Task:
     def exhausted(self, draft: Draft) -> Outcome:
         return draft, "out_of_edits" if draft.cost >= self.edit_budget else "out_of_candidates"
 
+    def _judge_alone(self, proposal: Proposal) -> tuple[list[int], int] | None:
+        """The proposal's footprint, or None if no draft may take it."""
+        fits = self._in_bounds(proposal) and self._changes_something(proposal)
+        if fits and self._passes(self.attack.judging_alone, (), proposal):
+            return footprint(self.document, proposal)
+        return None
+
+    def _passes(self, guards: list[Constraint], edits: Sequence[Edit], proposal: Proposal) -> bool:
+        document, proposals = self.document, [proposal]
+        for guard in guards:  # noqa: SIM110 - a generator would double the cost of a check
+            if not guard.allows(document, edits, proposals)[0]:
+                return False
+        return True
+
+    def _rule_against(self, draft: Draft, proposal: Proposal) -> str:
+        if not self._in_bounds(proposal):
+            return "the bounds of the text"
+        if self._fits(draft, proposal):
+            for index, guard in enumerate(self.attack.constraints):
+                if not self._passes([guard], draft.edits, proposal):
+                    name = part_name((self.attack.settings.constraints or ())[index])
+                    return f"the constraint {name}"
+        return "the edit rate, a ban, or the rule that no unit is edited twice"
+
+    def _in_bounds(self, proposal: Proposal) -> bool:
+        return all(0 <= e.start <= e.end <= len(self.document.text) for e in proposal.edits)
+
     def _fits(self, draft: Draft, proposal: Proposal) -> bool:
         slots, cost = footprint(self.document, proposal)
         if draft.cost + cost > self.edit_budget or not draft.taken.isdisjoint(slots):
             return False
+        return self._changes_something(proposal)
+
+    def _changes_something(self, proposal: Proposal) -> bool:
+        """Whether each edit is a change that is not banned, and leaves emoji whole."""
         text, banned = self.document.text, self.attack.banned
         for start, end, new, _ in proposal.edits:
             if (old := text[start:end]) == new or (banned and (old, new) in banned):

@@ -10,6 +10,8 @@ from zhadv.core.text import Document
 class EditConstraint(Constraint):
     """A subclass gives `keeps`. The edits made so far do not matter to it."""
 
+    judges_alone = True
+
     def keeps(self, document: Document, edit: Edit) -> bool:
         raise NotImplementedError
 

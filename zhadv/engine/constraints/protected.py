@@ -13,6 +13,7 @@ from zhadv.core.text import Document, Span
 
 class ProtectedSpans(Constraint):
     only_locks = True
+    judges_alone = True
 
     def __init__(self, patterns: Iterable[str] = ()) -> None:
         self._patterns = list(map(UserPattern, patterns))

@@ -12,6 +12,8 @@ MAX_NUMBERS = 10_000_000
 # In deviations: an interval this narrow is a point, and one this far out is its near end.
 NARROW = 1e-3
 FAR_TAIL = 8
+# Room for what is learnt is made this many answers at a time.
+ROOM = 16
 
 
 class Belief:
@@ -27,43 +29,54 @@ class Belief:
         factors: np.ndarray,
         groups: Sequence[tuple[np.ndarray, np.ndarray]],
     ) -> None:
-        """`mean` is (edits, rivals), and `factors` is (factors, edits, rivals) of deviations.
+        """`mean` is (rivals, edits), and `factors` is (factors, rivals, edits) of deviations.
 
         A group is each edit's group number, and its deviation there.
         """
+        ids, self._deviations = map(np.array, zip(*groups, strict=True))
+        # With numbers of their own, all the kinds of group are summed in one step.
+        self._ids = ids + (ids.max() + 1) * np.arange(len(ids))[:, None]
+        self._groups = self._ids.max() + 1
         self.mean = mean
-        within_groups = np.sum([deviation**2 for _, deviation in groups], axis=0)
-        self.variance = within_groups[:, None] + (factors**2).sum(axis=0)
-        self._groups = groups
+        self.variance = (self._deviations**2).sum(axis=0) + (factors**2).sum(axis=0)
         # The covariance is the groups', plus the factors' outer products, less those learnt.
-        self._vectors = factors.transpose(2, 0, 1)
-        self._signs = np.ones(len(factors))
+        self._vectors = factors.transpose(1, 0, 2)
+        self._factors = self._used = len(factors)
 
     def observe(
-        self, chosen: Sequence[int], low: np.ndarray, high: np.ndarray, noise: float
+        self, chosen: Sequence[int], low: Sequence[float], high: Sequence[float], noise: float
     ) -> None:
         """For each rival, the `chosen` edits together gained from `low` to `high`, plus `noise`.
 
         An exact score gives `low == high`, and the update is Kalman's. A rounded score or a bare
         label gives an interval, and the belief takes the moments of the truncated Gaussian.
         """
-        loadings = self._vectors[:, :, chosen].sum(axis=2) * self._signs
-        covariance = (loadings[:, None] @ self._vectors)[:, 0]
-        for ids, deviation in self._groups:
-            covariance += deviation * np.bincount(ids[chosen], deviation[chosen], len(ids))[ids]
-        spread = np.sqrt(np.maximum(covariance[:, chosen].sum(axis=1), 0) + noise**2)
-        expected = self.mean[chosen].sum(axis=0)
-        bounds = ((bound - expected) / spread for bound in (low, high))
-        shift, variance = np.array(list(map(truncated_moments, *bounds))).T
-        self._update(covariance.T / spread, shift, 1 - variance)
+        picked = np.zeros(self.mean.shape[1])
+        picked.put(chosen, 1)
+        vectors = self._vectors[:, : self._used]
+        loadings = vectors @ picked
+        loadings[:, self._factors :] *= -1
+        covariance = (loadings[:, None] @ vectors)[:, 0]
+        sums = np.bincount(self._ids.ravel(), (self._deviations * picked).ravel(), self._groups)
+        covariance += (self._deviations * sums.take(self._ids)).sum(axis=0)
+        steps = []
+        totals = (covariance @ picked).tolist(), (self.mean @ picked).tolist()
+        for prior, expected, least, most in zip(*totals, low, high, strict=True):
+            spread = math.sqrt(max(prior, 0) + noise**2)
+            shift, left = truncated_moments((least - expected) / spread, (most - expected) / spread)
+            steps.append((shift / spread, math.sqrt(min(max(1 - left, 0), 1)) / spread))
+        moved, learnt = covariance * np.array(steps).T[..., None]
+        self.mean = self.mean + moved
+        if self._used < MAX_REMEMBERED and vectors.size < MAX_NUMBERS:
+            self._remember(learnt)
 
-    def _update(self, direction: np.ndarray, shift: np.ndarray, certainty: np.ndarray) -> None:
-        self.mean = self.mean + direction * shift
-        if len(self._signs) < MAX_REMEMBERED and self._vectors.size < MAX_NUMBERS:
-            learnt = direction * np.sqrt(np.clip(certainty, 0, 1))
-            self._vectors = np.concatenate([self._vectors, learnt.T[:, None]], axis=1)
-            self._signs = np.append(self._signs, -1)
-            self.variance = np.maximum(self.variance - learnt**2, 0)
+    def _remember(self, learnt: np.ndarray) -> None:
+        rivals, capacity, edits = self._vectors.shape
+        if self._used == capacity:
+            self._vectors = np.concatenate([self._vectors, np.empty((rivals, ROOM, edits))], axis=1)
+        self._vectors[:, self._used] = learnt
+        self._used += 1
+        self.variance = np.maximum(self.variance - learnt**2, 0)
 
 
 def truncated_moments(low: float, high: float) -> tuple[float, float]:

@@ -1,10 +1,12 @@
 """Predicts what each untried candidate would gain, from the gains that were measured."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+from itertools import count
 
 import numpy as np
 
-from zhadv.core.edits import Proposal
+from zhadv.engine.candidates import Candidates
 
 # Passes of backfitting. Each fit starts afresh, and three are enough to rank by.
 PASSES = 3
@@ -19,8 +21,8 @@ LOSS_LIMIT = 0.3
 
 def numbered(keys: Iterable[Hashable]) -> np.ndarray:
     """The same number for equal keys, counting from 0."""
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=int)
+    numbers: dict[Hashable, int] = defaultdict(count().__next__)
+    return np.fromiter(map(numbers.__getitem__, keys), np.intp)
 
 
 class GainModel:
@@ -30,14 +32,16 @@ class GainModel:
     symbol that works in one gap is tried in others, and a place that matters gets more candidates.
     """
 
-    def __init__(self, proposals: Sequence[Proposal]) -> None:
-        starts, ends, replacements, strategies = zip(*(p.edits[0] for p in proposals), strict=True)
-        self.places = numbered(zip(starts, ends, strict=True))
-        kinds = numbered(strategies)
-        cells = np.unique(self.places * (kinds.max() + 1) + kinds, return_inverse=True)[1]
-        self._groups = [self.places, kinds, numbered(replacements), cells]
+    def __init__(self, candidates: Candidates) -> None:
+        spans = candidates.starts * (candidates.ends.max() + 1) + candidates.ends
+        self.places = np.unique(spans, return_inverse=True)[1]
+        kinds = candidates.strategies
+        cells, own_cell = np.unique(self.places * (kinds.max() + 1) + kinds, return_inverse=True)
+        self._groups = [self.places, kinds, numbered(candidates.replacements), own_cell]
+        self._sizes = [ids.max() + 1 for ids in self._groups]
+        self._cell_places, self._cell_kinds = np.divmod(cells, kinds.max() + 1)
         #: The latest measurement of each candidate, or NaN.
-        self.gains = np.full(len(proposals), np.nan)
+        self.gains = np.full(len(candidates), np.nan)
 
     def predict(self) -> tuple[np.ndarray, np.ndarray]:
         """The mean and the deviation of every candidate's gain."""
@@ -46,23 +50,29 @@ class GainModel:
             return np.zeros(len(self.gains)), np.ones(len(self.gains))
         gains = self.gains[tried]
         residuals = np.maximum(gains, -LOSS_LIMIT * max(gains.max(), 0))
-        overall = max(float(np.mean(residuals**2)), 1e-12)
+        overall = max(residuals @ residuals / len(tried), 1e-12)
         members = [ids[tried] for ids in self._groups]
-        sizes = [ids.max() + 1 for ids in self._groups]
-        counts = [np.bincount(own, minlength=n) for own, n in zip(members, sizes, strict=True)]
-        effects = [np.zeros(size) for size in sizes]
+        counts = [np.bincount(own, None, n) for own, n in zip(members, self._sizes, strict=True)]
+        effects = [np.zeros(size) for size in self._sizes]
         for _ in range(PASSES):
-            for own, count, effect in zip(members, counts, effects, strict=True):
+            for own, tries, effect in zip(members, counts, effects, strict=True):
                 residuals += effect[own]
-                effect[:] = np.bincount(own, residuals, len(count)) / (count + SHRINKAGE)
+                np.divide(np.bincount(own, residuals, len(tries)), tries + SHRINKAGE, out=effect)
                 residuals -= effect[own]
-        mean, variance = np.zeros((2, len(self.gains)))
-        noise = float(np.mean(residuals**2))
-        for ids, own, count, effect in zip(self._groups, members, counts, effects, strict=True):
-            spread = np.bincount(own, residuals**2, len(count)) + SPREAD_SHRINKAGE * noise
-            doubt = overall / (count + SHRINKAGE) ** 2 + spread / (count + SPREAD_SHRINKAGE)
-            mean += effect[ids]
-            variance += doubt[ids] / len(self._groups)
+        squares = residuals**2
+        noise = SPREAD_SHRINKAGE * squares.sum() / len(tried)
+        doubts = [
+            overall / (tries + SHRINKAGE) ** 2
+            + (np.bincount(own, squares, len(tries)) + noise) / (tries + SPREAD_SHRINKAGE)
+            for own, tries in zip(members, counts, strict=True)
+        ]
+        mean, variance = self._summed(effects), self._summed(doubts) / len(doubts)
         # A measured gain changes only a little beside other edits.
         mean[tried], variance[tried] = gains, variance[tried] / 4
         return mean, np.sqrt(variance)
+
+    def _summed(self, by_group: list[np.ndarray]) -> np.ndarray:
+        """For each candidate, the sum over its groups. A cell's three are added up first."""
+        place, kind, replacement, cell = by_group
+        cell = cell + place[self._cell_places] + kind[self._cell_kinds]
+        return replacement.take(self._groups[2]) + cell.take(self._groups[3])

@@ -1,17 +1,17 @@
 """The search of HotFlip and GCG: gradients rank every candidate, and the victim checks a few."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 
 from zhadv.core.edits import Proposal
 from zhadv.core.errors import ZhadvError
-from zhadv.core.surrogate import Surrogate
+from zhadv.core.surrogate import Changes, Surrogate
 from zhadv.engine.answers.gradients import Gradients
-from zhadv.engine.draft import Draft, footprint
+from zhadv.engine.candidates import Candidates
+from zhadv.engine.draft import Draft
 from zhadv.engine.searches.gain_model import numbered
-from zhadv.engine.searches.shortlist import Scope, Shortlist
+from zhadv.engine.searches.shortlist import Scope, offered
 from zhadv.engine.searches.undo import undo_needless
 from zhadv.engine.task import Asking, Outcome, Task
 
@@ -42,10 +42,9 @@ class GradientSearch:
                 "The gradient search needs a victim that offers gradients: a network's model "
                 "folder or hf:NAME, without --victim-output labels. Try --recipe thorough."
             )
-        offered = Shortlist.offered(task, SCOPE)
-        if not offered:
+        if not (candidates := offered(task, SCOPE)):
             return task.exhausted(task.original)
-        descent = _Descent(task, task.gradients, self._surrogate, offered)
+        descent = _Descent(task, task.gradients, self._surrogate, candidates)
         return (yield from descent.run(PATIENCE if self._gives_up else math.inf))
 
 
@@ -53,13 +52,11 @@ class _Descent:
     """One row's search. It adds edits until the budget is full, and then exchanges them in turn."""
 
     def __init__(
-        self, task: Task, gradients: Gradients, surrogate: Surrogate | None, offered: Shortlist
+        self, task: Task, gradients: Gradients, surrogate: Surrogate | None, offered: Candidates
     ) -> None:
         self._task, self._gradients, self._surrogate = task, gradients, surrogate
         self._offered = offered
-        self._index = {proposal: index for index, proposal in enumerate(offered.proposals)}
-        self._replacements = numbered(p.edits[0].replacement for p in offered.proposals)
-        self._slots = [footprint(task.document, p)[0] for p in offered.proposals]
+        self._replacements = numbered(offered.replacements)
         self._step = math.ceil(task.edit_budget / STEPS)
         self._best, self._answer = task.original, task.goal.before
         #: The best draft's proposals, with the next to be exchanged first.
@@ -73,7 +70,7 @@ class _Descent:
     def run(self, patience: float) -> Asking[Outcome]:
         task, goal = self._task, self._task.goal
         # An easy row falls at once to the best-ranked edits.
-        bold = task.fill(task.original, self._best_first(task.original), task.edit_budget)
+        bold = self._filled(task.original, task.edit_budget)
         if bold.proposals and goal.met_by(*(yield [bold])):
             return (yield from undo_needless(task, bold)), "flipped"
         stalls = idle = 0
@@ -111,8 +108,8 @@ class _Descent:
         proven = sorted(useful, key=self._gains.__getitem__, reverse=True)
         trials: list[Draft] = []
         for attempt in range(3 * TRIALS):  # some repeat an earlier draft
-            trial = task.fill(base, self._best_first(base) if attempt else iter(proven), cost)
-            added = [self._index[p] for p in trial.proposals[len(base.proposals) :]]
+            trial = self._filled(base, cost) if attempt else task.fill(base, iter(proven), cost)
+            added = [*map(self._offered.index, trial.proposals[len(base.proposals) :])]
             for index in added if attempt else ():
                 values[self._offered.positions == self._offered.positions[index]] *= PLACE_DECAY
                 values[self._replacements == self._replacements[index]] *= REPLACEMENT_DECAY
@@ -125,11 +122,12 @@ class _Descent:
                 break
         return trials
 
-    def _best_first(self, base: Draft) -> Iterator[Proposal]:
+    def _filled(self, base: Draft, cost: int) -> Draft:
+        """`base` and the candidates of the highest value, until it costs `cost`."""
         values = self._values_at(base)
         useful = np.flatnonzero(values > 0)
         order = useful[np.argsort(-values[useful], kind="stable")]
-        return map(self._offered.proposals.__getitem__, order.tolist())
+        return self._offered.fill(self._task, base, order, cost)
 
     def _values_at(self, base: Draft) -> np.ndarray:
         """Each candidate's estimated gain for each unit that it costs."""
@@ -137,15 +135,14 @@ class _Descent:
             if len(self._values) > 2 * STEPS:  # the oldest will not be returned to
                 del self._values[next(iter(self._values))]
             offered, values = self._offered, np.zeros(len(self._offered))
-            free = np.flatnonzero(list(map(base.taken.isdisjoint, self._slots)))
+            free = np.flatnonzero(offered.free_beside(base))
             if len(free):
-                values[free] = self._estimated_gains(base, [offered.proposals[i] for i in free])
+                values[free] = self._estimated_gains(base, offered.changes_on(base, free))
             self._values[base.text] = values / offered.costs
         return self._values[base.text]
 
-    def _estimated_gains(self, base: Draft, proposals: list[Proposal]) -> np.ndarray:
+    def _estimated_gains(self, base: Draft, changes: Changes) -> np.ndarray:
         label, rival = self._task.goal.anchor, self._rival()
-        changes = base.changes(proposals)
         gains = -self._gradients.estimate(base.text, changes, label, rival)
         classes = self._surrogate.classes if self._surrogate else []
         if self._surrogate and label in classes and rival in classes:

@@ -1,5 +1,8 @@
 """Chooses the query search's next draft from what is believed of each candidate."""
 
+import math
+from functools import cached_property
+
 import numpy as np
 
 from zhadv.core.victim import Answer
@@ -46,20 +49,26 @@ class Planner:
         """`seen` holds the answers so far, by text, and gains those that are learnt here."""
         self._task, self._prior, self._seen = task, prior, seen
         self._shortlist = prior.shortlist
-        self._index = {proposal: i for i, proposal in enumerate(prior.shortlist.proposals)}
-        self._penalty = READABILITY / 2 * (1 - prior.shortlist.closeness[:, None])
-        self._rng = np.random.default_rng(task.case.rng.getrandbits(64))
+        self._penalty = READABILITY / 2 * (1 - prior.shortlist.closeness)
         self._calibrate(1.0)
+
+    @cached_property
+    def _rng(self) -> np.random.Generator:
+        return np.random.default_rng(self._task.case.rng.getrandbits(64))
+
+    @cached_property
+    def _belief(self) -> Belief:
+        """Made when it is first needed, since most rows fall to the first attempt."""
+        return _initial_belief(self._task, self._prior)
 
     def next_attempt(self) -> Draft | None:
         """The most promising draft that is new, or None if none turns up."""
-        task = self._task
+        task, shortlist = self._task, self._shortlist
         for repeats in range(MAX_REPEATS):
             bounds = self._upper_bounds(JITTER * (1 + repeats), 0.02 * repeats) - self._penalty
-            values = bounds[:, self._shortfalls(bounds).argmin()] / self._shortlist.costs
-            order = np.argsort(-values, kind="stable")[: max(1, (values > 0).sum())]
-            best_first = map(self._shortlist.proposals.__getitem__, order.tolist())
-            draft = task.fill(task.original, best_first, task.edit_budget)
+            values = bounds[self._nearest_rival(bounds)] / shortlist.costs
+            order = (-values).argsort(kind="stable")[: max(1, np.count_nonzero(values > 0))]
+            draft = shortlist.fill(task, task.original, order, task.edit_budget)
             if draft.text not in self._seen:
                 return draft
         return None
@@ -67,52 +76,57 @@ class Planner:
     def next_probe(self) -> Draft | None:
         """As many edits as should just reach the boundary, where a bare label tells the most."""
         document, mean = self._task.document, self._belief.mean
-        rival = self._shortfalls(mean).argmin()
-        values = self._upper_bounds(PROBE_JITTER)[:, rival] / self._shortlist.costs
+        rival = self._nearest_rival(mean)
+        values = self._upper_bounds(PROBE_JITTER)[rival] / self._shortlist.costs
         probe, left = Draft(document), self._distances[rival]
         for index in np.argsort(-values, kind="stable").tolist():
             if left <= 0 or values[index] <= 0:
                 break
-            proposal = self._shortlist.proposals[index]
+            proposal = self._shortlist.proposal(index)
             if probe.taken.isdisjoint(footprint(document, proposal)[0]):
                 probe.add(proposal)
-                left -= mean[index, rival]
+                left -= mean[rival, index]
         return (
             probe if probe.cost > self._task.edit_budget and probe.text not in self._seen else None
         )
 
     def learn(self, draft: Draft, answer: Answer) -> None:
         self._seen[draft.text] = draft, answer
-        if (wanted := self._temperature_for(answer)) > RECALIBRATION * self._temperature:
+        least, most = self._ranges(answer)
+        if (wanted := self._temperature_for(least)) > RECALIBRATION * self._temperature:
             self._calibrate(wanted)
         else:
-            self._observe(draft, answer)
+            self._observe(draft, least, most)
 
-    def _calibrate(self, least: float) -> None:
+    def _calibrate(self, lowest: float) -> None:
         """Start the belief again, with the victim's log-odds scaled to the surrogates'."""
-        goal, prior = self._task.goal, self._prior
-        answers = [goal.before, *(answer for _, answer in self._seen.values())]
-        self._temperature = max(least, *map(self._temperature_for, answers))
-        known = goal.distance_ranges(goal.before, prior.rivals) / self._temperature
-        self._distances = np.clip(prior.distances, *known)
-        self._belief = _initial_belief(self._task, prior)
-        for draft, answer in self._seen.values():
-            self._observe(draft, answer)
+        before = self._ranges(self._task.goal.before)
+        seen = [(draft, self._ranges(answer)) for draft, answer in self._seen.values()]
+        leasts = [before[0], *(ranges[0] for _, ranges in seen)]
+        self._temperature = max(lowest, *map(self._temperature_for, leasts))
+        self._distances = self._prior.distances.clip(*np.divide(before, self._temperature))
+        vars(self).pop("_belief", None)
+        for draft, ranges in seen:
+            self._observe(draft, *ranges)
 
-    def _temperature_for(self, answer: Answer) -> float:
-        least, _ = self._task.goal.distance_ranges(answer, self._prior.rivals)
-        return temperature(least.min(), self._prior.distances.min())
+    def _ranges(self, answer: Answer) -> list[list[float]]:
+        return self._task.goal.distance_ranges(answer, self._prior.rivals).tolist()
 
-    def _observe(self, draft: Draft, answer: Answer) -> None:
-        chosen = [self._index[proposal] for proposal in draft.proposals if proposal in self._index]
-        if len(chosen) < len(draft.proposals):
+    def _temperature_for(self, least: list[float]) -> float:
+        return temperature(min(least), min(self._prior.distances.tolist()))
+
+    def _observe(self, draft: Draft, least: list[float], most: list[float]) -> None:
+        chosen = list(map(self._shortlist.index, draft.proposals))
+        if -1 in chosen:
             return  # from an earlier stage, and aimed at a rival since dropped
-        least, most = (
-            self._task.goal.distance_ranges(answer, self._prior.rivals) / self._temperature
+        starts = self._distances.tolist()
+        low, high = (
+            [start - left / self._temperature for start, left in zip(starts, bound, strict=True)]
+            for bound in (most, least)
         )
-        low, high = self._distances - most, self._distances - least
-        gain = np.abs(np.clip(0, low, high)).max()
-        noise = MISFIT * (1 + gain) if np.isfinite([low, high]).all() else LABEL_NOISE
+        noise = LABEL_NOISE
+        if all(map(math.isfinite, low + high)):
+            noise = MISFIT * (1 + max(0, *low, -min(high)))
         self._belief.observe(chosen, low, high, noise)
 
     def out_of_reach(self) -> bool:
@@ -122,29 +136,30 @@ class Planner:
         return self._shortfalls(belief.mean + LAST_CHANCE * np.sqrt(belief.variance)).min() > 0
 
     def _upper_bounds(self, jitter: float, noise: float = 0.0) -> np.ndarray:
-        """(candidates, rivals). `noise` moves even those that are known for sure."""
+        """(rivals, candidates). `noise` moves even those that are known for sure."""
         if not self._seen:
-            return self._belief.mean
-        deviations = OPTIMISM + jitter * self._rng.standard_normal((len(self._shortlist), 1))
+            return self._prior.gains
+        deviations = OPTIMISM + jitter * self._rng.standard_normal(len(self._shortlist))
         return self._belief.mean + deviations * (np.sqrt(self._belief.variance) + noise)
+
+    def _nearest_rival(self, gains: np.ndarray) -> int:
+        return int(self._shortfalls(gains).argmin()) if len(gains) > 1 else 0
 
     def _shortfalls(self, gains: np.ndarray) -> np.ndarray:
         return self._distances - self._shortlist.reach(gains, self._task.edit_budget)
 
 
 def _initial_belief(task: Task, prior: Prior) -> Belief:
-    edits = [proposal.edits[0] for proposal in prior.shortlist.proposals]
-    word_at = task.document.word_at
-    starts = [min(edit.start, len(word_at) - 1) for edit in edits]
-    size = np.abs(prior.gains).mean(axis=1)
+    shortlist, word_at = prior.shortlist, task.document.word_at
+    starts = np.minimum(shortlist.starts, len(word_at) - 1)
+    size = np.abs(prior.gains).mean(axis=0)
     # An insertion leaves the characters in place, so it depends less on what they were worth.
-    removes = np.array([1 if edit.start < edit.end else 0.5 for edit in edits])
-    place = removes * (PLACE + PLACE_SHARE * size)
+    place = np.where(shortlist.starts < shortlist.ends, 1, 0.5) * (PLACE + PLACE_SHARE * size)
     groups = [
-        (numbered(edit.strategy for edit in edits), np.full(len(edits), STRATEGY)),
-        (numbered(word_at[start] for start in starts), place),
-        (numbered(starts), place),
-        (numbered(edit.replacement for edit in edits), prior.doubt),
-        (np.arange(len(edits)), OWN + OWN_SHARE * size),
+        (shortlist.strategies, np.full(len(shortlist), STRATEGY)),
+        (np.take(word_at, starts), place),
+        (starts, place),
+        (numbered(shortlist.replacements), prior.doubt),
+        (np.arange(len(shortlist)), OWN + OWN_SHARE * size),
     ]
     return Belief(prior.gains, OPINION_SHARE * prior.opinions, groups)

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from zhadv.core.surrogate import Surrogate
-from zhadv.engine.searches.shortlist import Contest, Scope, Shortlist
+from zhadv.engine.candidates import Candidates
+from zhadv.engine.searches.shortlist import Contest, Scope, best_at_each_position, offered
 from zhadv.engine.task import Task
 
 # All in log-odds.
@@ -21,18 +23,20 @@ RARE_DOUBT = 0.15
 COMMON_DOUBT = 0.65
 COMMON_FREQUENCY = 20_000
 INSERTION_SHARE = 0.5
+# The same few thousand replacements make up most of every text's candidates.
+CACHED_FREQUENCIES = 1 << 16
 
 
 @dataclass
 class Prior:
-    shortlist: Shortlist
+    shortlist: Candidates
     #: Classes to push towards. None stands for whichever is nearest.
     rivals: list[str | None]
     #: (rivals,): how far there is expected to be to go.
     distances: np.ndarray
-    #: (candidates, rivals).
+    #: (rivals, candidates).
     gains: np.ndarray
-    #: (opinions, candidates, rivals): the gains as each source of advice sees them.
+    #: (opinions, rivals, candidates): the gains as each source of advice sees them.
     opinions: np.ndarray
     #: (candidates,): the deviation that is due to the replacement itself.
     doubt: np.ndarray
@@ -41,21 +45,21 @@ class Prior:
 class SurrogatePrior:
     def __init__(self, surrogate: Surrogate) -> None:
         self._surrogate = surrogate
+        self._shares = np.divide(surrogate.weights, sum(surrogate.weights))
 
     def __call__(self, task: Task, scope: Scope) -> Prior:
         contest = Contest(self._surrogate, task, task.goal.anchor)
         known = task.goal.distance_ranges(task.goal.before, contest.rivals)
         shortlist = contest.shortlist(task, scope, known)
-        changes = task.original.changes(shortlist.proposals)
-        views = self._surrogate.member_logits(task.document.text, changes)
+        views = self._surrogate.member_logits(task.document.text, shortlist.changes)
         by_member = np.array([contest.distances(logits) for logits in views])
-        distances = np.average(by_member, axis=0, weights=self._surrogate.weights)
+        distances = (by_member.T @ self._shares).T
         return Prior(
             shortlist,
             list(contest.rivals),
-            np.maximum(distances[0], 1),
-            distances[0] - distances[1:],
-            by_member[:, :1] - by_member[:, 1:],
+            np.maximum(distances[:, 0], 1),
+            distances[:, :1] - distances[:, 1:],
+            by_member[..., :1] - by_member[..., 1:],
             np.full(len(shortlist), WEIGHED_DOUBT),
         )
 
@@ -64,21 +68,21 @@ class UntrainedPrior:
     """With no corpus, an edit is expected to gain in step with its unit's score."""
 
     def __init__(self, frequency: Callable[[str], int]) -> None:
-        self._frequency = frequency
+        self._frequency = lru_cache(CACHED_FREQUENCIES)(frequency)
 
     def __call__(self, task: Task, scope: Scope) -> Prior:
-        offered = Shortlist.offered(task, scope)
+        found = offered(task, scope)
         # The easiest to read, and the likeliest to be known to the victim.
-        values = np.column_stack([offered.closeness, self._commonness(offered)])
-        shortlist = offered.best_at_each_position(task, values, scope.depth)
+        values = np.array([found.closeness, self._commonness(found)])
+        shortlist = best_at_each_position(found, values, scope.depth)
         goal = task.goal
         scores = goal.before.scores or {}
         others = sorted(scores.keys() - {goal.anchor}, key=lambda name: (-scores[name], name))
         rivals: list[str | None] = [*others[: scope.rivals]] or [None]
         importance = np.maximum(np.array(task.scores)[shortlist.positions], 0)
         gains = USUAL_GAIN * importance * len(importance) / max(importance.sum(), 1e-12)
-        gains[[p.edits[0].start == p.edits[0].end for p in shortlist.proposals]] *= INSERTION_SHARE
-        gains = np.repeat(gains[:, None], len(rivals), axis=1)
+        gains[shortlist.starts == shortlist.ends] *= INSERTION_SHARE
+        gains = gains[None].repeat(len(rivals), axis=0)
         return Prior(
             shortlist,
             rivals,
@@ -88,6 +92,6 @@ class UntrainedPrior:
             RARE_DOUBT + (COMMON_DOUBT - RARE_DOUBT) * self._commonness(shortlist),
         )
 
-    def _commonness(self, shortlist: Shortlist) -> np.ndarray:
-        counts = [self._frequency(p.edits[0].replacement) for p in shortlist.proposals]
+    def _commonness(self, shortlist: Candidates) -> np.ndarray:
+        counts = np.fromiter(map(self._frequency, shortlist.replacements), float, len(shortlist))
         return np.minimum(np.log1p(counts) / math.log(COMMON_FREQUENCY), 1) ** 2

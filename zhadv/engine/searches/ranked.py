@@ -13,7 +13,7 @@ class RankedRandomSearch:
         for position in task.ranked():
             if draft.cost == task.edit_budget:
                 break
-            drawn = (p for p in _shuffled(task, draft, position) if task.allowed(draft, [p]))
+            drawn = (p for p in _shuffled(task, draft, position) if task.allows(draft, p))
             if proposal := next(drawn, None):
                 draft.add(proposal)
         return task.exhausted(draft)

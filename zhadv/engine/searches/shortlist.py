@@ -1,17 +1,14 @@
 """Narrows a text's many candidates to the few that the surrogates expect to matter."""
 
 import math
-from dataclasses import dataclass
-from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from zhadv.core.chunks import by_count, rotated
-from zhadv.core.edits import Proposal
 from zhadv.core.rows import label_names
 from zhadv.core.surrogate import Surrogate
-from zhadv.engine.draft import footprint
+from zhadv.engine.candidates import Candidates, Source, pools_at
 from zhadv.engine.task import Task
 
 # Log-odds given up for each point of closeness, so that the easier read wins a near tie.
@@ -27,6 +24,8 @@ FEWEST_STRATEGIES = 3
 POSITIONS_AT_ONCE = 128
 # The surrogates are regularised, so many victims are up to this much surer than they are.
 USUAL_OVERCONFIDENCE = 2.5
+# Among equal values the earlier candidate wins, by this much for each place.
+TIE_BREAK = 1e-10
 # Log-odds below this are too small to take a ratio of.
 SMALL_DISTANCE = 1.0
 
@@ -49,71 +48,62 @@ class Scope(NamedTuple):
     rivals: int
 
 
-@dataclass
-class Shortlist:
-    """Candidates grouped by position."""
-
-    proposals: list[Proposal]
-    positions: np.ndarray
-    costs: np.ndarray
-
-    @classmethod
-    def offered(cls, task: Task, scope: Scope) -> "Shortlist":
-        """Every candidate at the units in play, with costs that are only estimates."""
-        count = max(math.ceil(scope.breadth * task.edit_budget), scope.fewest_positions)
-        positions = task.ranked()[:count]
-        most = max(FEWEST_AT_A_POSITION, MOST_OFFERED // max(len(positions), 1))
-        strategies = task.attack.strategies
-        # Making candidates only to drop them is slow, so the strategies take turns as well.
-        asked = max(FEWEST_STRATEGIES, len(strategies) * most // AMPLE_AT_A_POSITION)
-        offered: list[list[Proposal]] = []
-        for turn, some in enumerate(by_count(positions, POSITIONS_AT_ONCE)):
-            groups = task.proposals(task.original, some, rotated(strategies, asked, turn))
-            offered += map(partial(_thinned, most), groups, some)
-        proposals = [proposal for group in offered for proposal in group]
-        owners = np.repeat(np.array(positions, dtype=int), [len(group) for group in offered])
-        costs = np.ones(len(proposals))
-        if task.document.unit == "char":
-            costs[:] = [len(edits) * (edits[0].end - edits[0].start) or 1 for edits, _ in proposals]
-        return cls(proposals, owners, costs)
-
-    def __len__(self) -> int:
-        return len(self.proposals)
-
-    @cached_property
-    def closeness(self) -> np.ndarray:
-        return np.array([proposal.closeness for proposal in self.proposals])
-
-    def best_at_each_position(self, task: Task, values: np.ndarray, count: int) -> "Shortlist":
-        """The allowed among each position's `count` best, for each column of `values`."""
-        count = min(count, max(2, MOST_FOR_A_RIVAL // max(len(self._group_starts), 1)))
-        kept = np.zeros(len(self), dtype=bool)
-        for column in values.T:
-            order = np.lexsort((-column, self.positions))
-            grouped = self.positions[order]
-            kept[order[np.arange(len(order)) - np.searchsorted(grouped, grouped) < count]] = True
-        owner = {self.proposals[index]: self.positions[index] for index in np.flatnonzero(kept)}
-        proposals = task.allowed(task.original, list(owner))
-        return Shortlist(
-            proposals,
-            np.array([owner[proposal] for proposal in proposals], dtype=int),
-            np.array([footprint(task.document, proposal)[1] for proposal in proposals]),
-        )
-
-    def reach(self, gains: np.ndarray, budget: int) -> np.ndarray:
-        """For each column, about the most that `budget` edits at distinct positions can gain."""
-        best = np.maximum.reduceat(gains / self.costs[:, None], self._group_starts)
-        return np.sort(np.maximum(best, 0), axis=0)[-budget:].sum(axis=0)
-
-    @cached_property
-    def _group_starts(self) -> np.ndarray:
-        return np.flatnonzero(np.diff(self.positions, prepend=-1))
+def offered(task: Task, scope: Scope) -> Candidates:
+    """Every candidate at the units in play."""
+    count = max(math.ceil(scope.breadth * task.edit_budget), scope.fewest_positions)
+    positions = task.ranked()[:count]
+    most = max(FEWEST_AT_A_POSITION, MOST_OFFERED // max(len(positions), 1))
+    strategies = list(enumerate(task.attack.strategies))
+    # Making candidates only to drop them is slow, so the strategies take turns as well.
+    asked = max(FEWEST_STRATEGIES, len(strategies) * most // AMPLE_AT_A_POSITION)
+    sources: list[Source] = []
+    for turn, some in enumerate(by_count(positions, POSITIONS_AT_ONCE)):
+        kinds, chosen = zip(*rotated(strategies, asked, turn), strict=True)
+        by_position = zip(*(pools_at(task, strategy, some) for strategy in chosen), strict=True)
+        sources += [
+            (position, kind, at, pool)
+            for position, by_strategy in zip(some, by_position, strict=True)
+            for kind, pools in zip(kinds, by_strategy, strict=True)
+            for at, pool in pools
+            if pool.changes
+        ]
+    found = Candidates.gathered(task.document, sources)
+    close = found.closeness >= (task.attack.settings.min_closeness or 0)
+    found = found if close.all() else found.take(close.nonzero()[0])
+    return _thinned(found, most) if len(found) > most else found
 
 
-def _thinned(most: int, proposals: list[Proposal], offset: int) -> list[Proposal]:
-    """At most `most`, evenly spaced, so that every strategy keeps its share."""
-    step = math.ceil(len(proposals) / most)
-    return proposals[offset % step :: step] if step > 1 else proposals
+def _places(candidates: Candidates) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The size of each position's group, and each candidate's group and place in that group."""
+    firsts = candidates.group_starts
+    sizes = np.concatenate([firsts[1:], [len(candidates)]]) - firsts
+    groups = np.arange(len(firsts)).repeat(sizes)
+    return sizes, groups, np.arange(len(groups)) - firsts.repeat(sizes)
+
+
+def _thinned(candidates: Candidates, most: int) -> Candidates:
+    """At most `most` at each position, evenly spaced, so that every strategy keeps its share."""
+    sizes, groups, places = _places(candidates)
+    if sizes.max() <= most:
+        return candidates
+    steps = -(-sizes // most)[groups]
+    return candidates.take(np.flatnonzero(places % steps == candidates.positions % steps))
+
+
+def best_at_each_position(candidates: Candidates, values: np.ndarray, count: int) -> Candidates:
+    """Each position's `count` best, for each row of `values`."""
+    if not candidates:
+        return candidates
+    sizes, groups, places = _places(candidates)
+    width = sizes.max()
+    count = min(count, width, max(2, MOST_FOR_A_RIVAL // len(sizes)))
+    cells, kept = groups * width + places, np.zeros(len(candidates), dtype=bool)
+    for row in values - TIE_BREAK * places:
+        table = np.full((len(sizes), width), -np.inf)
+        table.ravel()[cells] = row
+        table.partition(-count)
+        kept |= row >= table[:, -count].repeat(sizes)
+    return candidates.take(kept.nonzero()[0]).distinct()
 
 
 class Contest:
@@ -137,27 +127,25 @@ class Contest:
         return [self._surrogate.classes[index] for index in self._rivals]
 
     def distances(self, logits: np.ndarray) -> np.ndarray:
-        """(rows, rivals): how far each rival trails, from `Surrogate.logits`."""
+        """(rivals, rows): how far each rival trails, from `Surrogate.logits`."""
         own = self._own[logits[0, self._own].argmin()]
-        return logits[:, own, None] - logits[:, self._rivals]
+        return logits.T[own] - logits.T[self._rivals]
 
-    def shortlist(self, task: Task, scope: Scope, known: np.ndarray | None = None) -> Shortlist:
+    def shortlist(self, task: Task, scope: Scope, known: np.ndarray | None = None) -> Candidates:
         """Keep the rivals easiest to reach, and the best candidates towards them.
 
         `known` holds the bounds of the victim's own distances, which correct the surrogate's.
         """
-        offered = Shortlist.offered(task, scope)
-        if not offered:
-            return offered
-        changes = task.original.changes(offered.proposals)
-        distances = self.distances(self._surrogate.rough_logits(task.document.text, changes))
-        gains = distances[0] - distances[1:]
-        left = distances[0]
-        if known is not None:
-            left = np.clip(left, *known / temperature(known[0].min(), left.min()))
-        left = left - offered.reach(gains, task.edit_budget)
-        nearest = left.argsort(kind="stable")[: scope.rivals]
-        self._rivals = [self._rivals[index] for index in nearest]
-        values = gains[:, nearest] / offered.costs[:, None]
-        values += READABILITY * offered.closeness[:, None]
-        return offered.best_at_each_position(task, values, scope.depth)
+        if not (found := offered(task, scope)):
+            return found
+        distances = self.distances(self._surrogate.rough_logits(task.document.text, found.changes))
+        left = distances[:, 0]
+        gains = left[:, None] - distances[:, 1:]
+        if len(left) > 1:
+            if known is not None:
+                left = left.clip(*known / temperature(known[0].min(), left.min()))
+            left = left - found.reach(gains, task.edit_budget)
+            nearest = left.argsort(kind="stable")[: scope.rivals]
+            self._rivals, gains = [self._rivals[index] for index in nearest], gains[nearest]
+        values = gains / found.costs + READABILITY * found.closeness
+        return best_at_each_position(found, values, scope.depth)

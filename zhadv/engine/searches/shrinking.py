@@ -3,8 +3,8 @@
 import numpy as np
 
 from zhadv.core.edits import Proposal
+from zhadv.engine.candidates import Candidates
 from zhadv.engine.draft import Draft, footprint
-from zhadv.engine.searches.shortlist import Shortlist
 from zhadv.engine.searches.undo import undo_needless
 from zhadv.engine.task import Asking, Outcome, Task
 
@@ -16,7 +16,7 @@ MOST_FAILED_EXCHANGES = 150
 MOST_STARTS = 20
 
 
-def shrink_to_budget(task: Task, offered: Shortlist, rng: np.random.Generator) -> Asking[Outcome]:
+def shrink_to_budget(task: Task, offered: Candidates, rng: np.random.Generator) -> Asking[Outcome]:
     """Probes past the edit rate are sent as bare texts, so they can never be results."""
     shrinker = _Shrinker(task, offered, rng)
     for _ in range(MOST_STARTS):
@@ -31,7 +31,7 @@ def shrink_to_budget(task: Task, offered: Shortlist, rng: np.random.Generator) -
 
 
 class _Shrinker:
-    def __init__(self, task: Task, offered: Shortlist, rng: np.random.Generator) -> None:
+    def __init__(self, task: Task, offered: Candidates, rng: np.random.Generator) -> None:
         self._task, self._offered, self._rng = task, offered, rng
         #: A draft within the budget that was tried, to show that the row was attacked.
         self.attempt = task.original
@@ -75,7 +75,7 @@ class _Shrinker:
             at = task.document.unit_at[min(near[0].edits[0].start, len(task.document.text) - 1)]
             pool = pool[self._offered.positions == at]
         for index in self._rng.choice(pool, 4 * added + 4).tolist() if len(pool) else ():
-            proposal = self._offered.proposals[index]
+            proposal = self._offered.proposal(index)
             free = draft.taken.isdisjoint(footprint(task.document, proposal)[0])
             if len(draft.proposals) < len(kept) + added and free and task.keeps(draft, [proposal]):
                 draft.add(proposal)

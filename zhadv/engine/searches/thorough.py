@@ -9,9 +9,10 @@ from itertools import count
 import numpy as np
 
 from zhadv.core.victim import Answer
+from zhadv.engine.candidates import Candidates
 from zhadv.engine.draft import Draft
 from zhadv.engine.searches.gain_model import GainModel
-from zhadv.engine.searches.shortlist import READABILITY, Scope, Shortlist
+from zhadv.engine.searches.shortlist import READABILITY, Scope, offered
 from zhadv.engine.searches.shrinking import shrink_to_budget
 from zhadv.engine.searches.undo import undo_needless
 from zhadv.engine.task import Asking, Outcome, Task
@@ -46,24 +47,22 @@ class ThoroughSearch:
         self._gives_up = gives_up
 
     def search(self, task: Task) -> Asking[Outcome]:
-        offered = Shortlist.offered(task, SCOPE)
-        if not offered:
+        if not (candidates := offered(task, SCOPE)):
             return task.exhausted(task.original)
         rng = np.random.default_rng(task.case.rng.getrandbits(64))
         if task.goal.before.scores is not None:
-            climb = _Climb(task, offered, rng)
+            climb = _Climb(task, candidates, rng)
             if outcome := (yield from climb.run(self._gives_up)):
                 return outcome
-        return (yield from shrink_to_budget(task, offered, rng))
+        return (yield from shrink_to_budget(task, candidates, rng))
 
 
 class _Climb:
     """One row's local search."""
 
-    def __init__(self, task: Task, offered: Shortlist, rng: np.random.Generator) -> None:
+    def __init__(self, task: Task, offered: Candidates, rng: np.random.Generator) -> None:
         self._task, self._offered, self._rng = task, offered, rng
-        self._model = GainModel(offered.proposals)
-        self._index = {proposal: index for index, proposal in enumerate(offered.proposals)}
+        self._model = GainModel(offered)
         self._best = task.original
         self._distances = {task.original.text: task.goal.distance(task.goal.before)}
         #: For each draft that rounds have started from, the candidates already tried on it.
@@ -102,7 +101,7 @@ class _Climb:
     def _round(self) -> Asking[None]:
         base = self._base()
         chosen = self._choose(base)
-        drafts = [base.plus(self._offered.proposals[index]) for index in chosen]
+        drafts = [base.plus(self._offered.proposal(index)) for index in chosen]
         start, *distances = yield from self._ask([base, *drafts])
         if not self._won:
             self._model.gains[chosen] = start - np.array(distances)
@@ -115,7 +114,7 @@ class _Climb:
             return self._task.original
         if self._best.cost < self._task.edit_budget and draw < 0.5:
             return self._best
-        gains = self._model.gains[[self._index[proposal] for proposal in proposals]]
+        gains = self._model.gains[[*map(self._offered.index, proposals)]]
         ranks = np.argsort(np.argsort(gains)) + 1
         order = np.argsort(ranks * self._rng.exponential(size=len(ranks)))
         dropped = order[: 1 + (self._rng.random() < DROP_TWO_SHARE)].tolist()
@@ -124,20 +123,21 @@ class _Climb:
     def _choose(self, base: Draft) -> list[int]:
         """Thompson sampling, among the candidates that are allowed and new on `base`."""
         mean, deviation = self._model.predict()
-        values = (mean + deviation * self._rng.normal(OPTIMISM, 1, len(mean))) / self._offered.costs
+        draws = OPTIMISM + self._rng.standard_normal(len(mean), dtype=np.float32)
+        costs = self._offered.costs
+        values = (mean + deviation * draws) / costs
         tried = self._tried.setdefault(base.text, np.zeros(len(mean), dtype=bool))
-        values[tried | (self._offered.costs > self._task.edit_budget - base.cost)] = -np.inf
-        for proposal in base.proposals:
-            values[self._model.places == self._model.places[self._index[proposal]]] = -np.inf
+        too_dear = costs > self._task.edit_budget - base.cost
+        values[tried | too_dear | ~self._offered.free_beside(base)] = -np.inf
         top = np.argpartition(-values, min(16 * BATCH, len(values) - 1))[: 16 * BATCH]
         top = top[np.argsort(-values[top], kind="stable")]
         chosen: list[int] = []
         crowding: dict[int, int] = {}
-        for index in top[np.isfinite(values[top])].tolist():
-            place = self._model.places[index]
+        top = top[np.isfinite(values[top])]
+        for index, place in zip(top.tolist(), self._model.places[top].tolist(), strict=True):
             if crowding.get(place, 0) < MOST_AT_A_PLACE:
                 tried[index] = True
-                if self._task.allowed(base, [self._offered.proposals[index]]):
+                if self._task.allows(base, self._offered.proposal(index)):
                     chosen.append(index)
                     crowding[place] = crowding.get(place, 0) + 1
                     if len(chosen) == BATCH:
@@ -146,13 +146,12 @@ class _Climb:
 
     def _recombined(self) -> Draft:
         """The edits that gained the most, wherever each was measured."""
-        gains = np.nan_to_num(self._model.gains)
-        useful = np.flatnonzero(gains > 0)
-        values = gains[useful] / self._offered.costs[useful]
+        useful = np.flatnonzero(self._model.gains > 0)
+        values = self._model.gains[useful] / self._offered.costs[useful]
         # The easier read wins a near tie.
         values *= 1 + READABILITY / 10 * self._offered.closeness[useful]
-        best_first = (self._offered.proposals[i] for i in useful[np.argsort(-values)].tolist())
-        return self._task.fill(self._task.original, best_first, self._task.edit_budget)
+        task, order = self._task, useful[np.argsort(-values)]
+        return self._offered.fill(task, task.original, order, task.edit_budget)
 
     def _ask(self, drafts: list[Draft]) -> Asking[list[float]]:
         new = [draft for draft in drafts if draft.text not in self._distances]

@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from zhadv.core.surrogate import Surrogate
-from zhadv.engine.draft import footprint
 from zhadv.engine.searches.shortlist import READABILITY, Contest, Scope
 from zhadv.engine.task import Outcome, Task
 
@@ -22,25 +21,21 @@ class TransferSearch:
         draft = task.original
         contest = Contest(self._surrogate, task)
         shortlist = contest.shortlist(task, SCOPE)
-        footprints = [footprint(task.document, proposal) for proposal in shortlist.proposals]
         bonus = READABILITY * shortlist.closeness
         step = math.ceil(task.edit_budget / ROUNDS)
         while left := task.edit_budget - draft.cost:
-            free = [
-                index
-                for index, (slots, cost) in enumerate(footprints)
-                if cost <= left and draft.taken.isdisjoint(slots)
-            ]
-            if not free:
+            free = np.flatnonzero(shortlist.free_beside(draft) & (shortlist.costs <= left))
+            if not len(free):
                 break
-            changes = draft.changes([shortlist.proposals[index] for index in free])
+            changes = shortlist.changes_on(draft, free)
             distances = contest.distances(self._surrogate.logits(draft.text, changes))
-            gains = np.zeros((len(shortlist), len(contest.rivals)))
-            gains[free] = distances[0] - distances[1:]
-            rival = (distances[0] - shortlist.reach(gains, left)).argmin()
-            values = gains[:, rival] / shortlist.costs + bonus
-            best_first = (shortlist.proposals[i] for i in sorted(free, key=lambda i: -values[i]))
-            previous, draft = draft, task.fill(draft, best_first, draft.cost + min(step, left))
-            if draft.cost == previous.cost:
+            gains = np.zeros((len(contest.rivals), len(shortlist)))
+            gains[:, free] = distances[:, :1] - distances[:, 1:]
+            rival = (distances[:, 0] - shortlist.reach(gains, left)).argmin()
+            values = gains[rival] / shortlist.costs + bonus
+            order = free[np.argsort(-values[free], kind="stable")]
+            spent = draft.cost
+            draft = shortlist.fill(task, draft, order, spent + min(step, left))
+            if draft.cost == spent:
                 break
         return task.exhausted(draft)

@@ -5,7 +5,10 @@ change is scored from the few characters around it.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from itertools import count, islice
 from pathlib import Path
 from typing import Self
 
@@ -14,38 +17,42 @@ from safetensors.numpy import load_file, save_file
 
 from zhadv.core.files import read_json, write_json
 from zhadv.core.rows import Corpus
-from zhadv.core.surrogate import Change
-from zhadv.core.text import segment
+from zhadv.core.surrogate import Change, Changes
+from zhadv.core.text import LONGEST_WORD, segment
 from zhadv.models.logistic import fit_logistic
 from zhadv.models.many_classes import fit_each_class, too_many_classes
 from zhadv.models.surrogates.ensemble import class_examples
+from zhadv.runtime.arrays import find_keys
 
 SEPARATOR = "\0"
 MAX_WEIGHTS = 10_000_000
 INVERSE_PENALTY = 4
-# Running sums of terms x classes are taken for a few classes at a time, to bound their memory.
+# Sums of terms x classes are taken for a few classes at a time, to bound their memory.
 SUMS_AT_ONCE = 4_000_000
+# Few enough that memory levels off in a long run.
+CACHED_REPLACEMENTS = 100_000
 # A search seeks out the largest weights, and a rare term's is mostly chance that the victim does
 # not share. A term seen in this many texts keeps half of its weight.
 HALF_TRUSTED_AT = 10
 _KEY_BITS = np.uint64(21)  # enough for any code point
+# Stands for the ends of a text. It is no code point, so no pair with it is known.
+_EDGE = np.uint64(0x1FFFFF)
 
 
 def _code_points(text: str) -> np.ndarray:
     """With ASCII letters in lower case, as most victims read them."""
-    codes = np.frombuffer(text.encode("utf-32-le"), dtype=np.uint32).astype(np.uint64)
-    codes[(codes >= ord("A")) & (codes <= ord("Z"))] += np.uint64(ord("a") - ord("A"))
-    return codes
+    lowered = text.encode().lower().decode()
+    return np.frombuffer(lowered.encode("utf-32-le"), dtype=np.uint32).astype(np.uint64)
 
 
 class LinearSurrogate(ABC):
-    #: How many characters on each side of a change can be part of a changed term.
-    reach: int
-
     def __init__(
         self, classes: list[str], keys: np.ndarray, weights: np.ndarray, bias: np.ndarray
     ) -> None:
-        """`keys` are the sorted terms. `weights` has a column a class, then the squared IDF."""
+        """`keys` are the sorted terms. `weights` has a column a class, then the squared IDF.
+
+        Its last row holds zeros, and serves every unknown term.
+        """
         self.classes = classes
         self._keys = keys
         self._weights = weights
@@ -54,36 +61,28 @@ class LinearSurrogate(ABC):
     @staticmethod
     @abstractmethod
     def terms(text: str) -> tuple[np.ndarray, np.ndarray]:
-        """Each term's offset, ascending, and its 64-bit key. None may span a SEPARATOR."""
+        """Each term's offset, ascending, and its 64-bit key, which is 0 at a SEPARATOR."""
+
+    @abstractmethod
+    def _totals(self, text: str, changes: Sequence[Change]) -> np.ndarray:
+        """The sums of the terms' weights: for `text`, and then with each change made alone."""
 
     def logits(self, text: str, changes: Sequence[Change]) -> np.ndarray:
-        reach = self.reach
-        snippets = [text]
-        # Many changes share a span, so each span's old text is read once.
-        spans: dict[tuple[int, int], tuple[int, str, str]] = {}
-        old, new = [], []
-        for start, end, replacement in changes:
-            if (span := spans.get((start, end))) is None:
-                left, right = text[max(start - reach, 0) : start], text[end : end + reach]
-                span = spans[start, end] = (len(snippets), left, right)
-                snippets.append(left + text[start:end] + right)
-            old.append(span[0])
-            new.append(len(snippets))
-            snippets.append(span[1] + replacement + span[2])
-        sums = self._sums(snippets)
-        totals = sums[0] + sums[[0, *new]] - sums[[0, *old]]
-        return totals[:, :-1] / np.sqrt(np.maximum(totals[:, -1:], 1)) + self._bias
+        # numpy is several times quicker along the long axis, so that one goes last in memory.
+        totals = np.ascontiguousarray(self._totals(text, changes).T)
+        return (totals[:-1] / np.sqrt(np.maximum(totals[-1], 1)) + self._bias[:, None]).T
+
+    def _weights_of(self, keys: np.ndarray) -> np.ndarray:
+        return self._weights.take(find_keys(self._keys, keys), axis=0)
 
     def _sums(self, texts: Sequence[str]) -> np.ndarray:
-        owners, rows = _known_terms(*self._owned_terms(texts), self._keys)
-        bounds = np.searchsorted(owners, np.arange(len(texts) + 1))
+        owners, keys = self._owned_terms(texts)
+        rows, firsts = find_keys(self._keys, keys), owners.searchsorted(np.arange(len(texts)))
         sums = np.empty((len(texts), self._weights.shape[1]))
-        step = max(1, SUMS_AT_ONCE // (len(rows) + 1))
+        step = max(1, SUMS_AT_ONCE // len(rows))
         for first in range(0, sums.shape[1], step):
-            weights = self._weights[rows, first : first + step]
-            running = np.zeros((len(rows) + 1, weights.shape[1]))
-            np.cumsum(weights, axis=0, dtype=np.float64, out=running[1:])
-            sums[:, first : first + step] = np.diff(running[bounds], axis=0)
+            weights = self._weights[rows, first : first + step].astype(np.float64)
+            sums[:, first : first + step] = np.add.reduceat(weights, firsts)
         return sums
 
     @classmethod
@@ -99,7 +98,8 @@ class LinearSurrogate(ABC):
 
         texts, targets, classes = class_examples(corpus, seed=0)
         owners, found = cls._owned_terms(texts)
-        keys, counts = np.unique(np.append(found, np.uint64(0)), return_counts=True)
+        owners, found = owners[found > 0], found[found > 0]
+        keys, counts = np.unique(np.append(found, _EDGE - 1), return_counts=True)
         kept = np.clip((counts > 1).sum(), 1, MAX_WEIGHTS // len(classes))
         keys = np.sort(keys[np.argsort(-counts, kind="stable")[:kept]])
         owners, columns = _known_terms(owners, found, keys)
@@ -120,7 +120,7 @@ class LinearSurrogate(ABC):
             weights, bias = weights * [-0.5, 0.5], bias * [-0.5, 0.5]
         trust = seen_in / (seen_in + HALF_TRUSTED_AT)
         table = np.column_stack([weights * (idf * trust)[:, None], idf**2]).astype(np.float32)
-        return cls(classes, keys, table, bias)
+        return cls(classes, keys, np.pad(table, ((0, 1), (0, 0))), bias)
 
     def save(self, folder: Path) -> None:
         arrays = {"keys": self._keys, "weights": self._weights, "bias": self._bias}
@@ -146,30 +146,102 @@ def _count_texts(owners: np.ndarray, columns: np.ndarray, width: int) -> np.ndar
 
 
 class CharacterSurrogate(LinearSurrogate):
-    """Characters and pairs of characters."""
+    """Characters and pairs of characters.
 
-    reach = 1
+    A change takes away the terms of its span, and adds the replacement's own terms and the two
+    pairs that join it to the text. The replacement's own terms are the same in every text.
+    """
 
     @staticmethod
     def terms(text: str) -> tuple[np.ndarray, np.ndarray]:
         codes = _code_points(text)
         first, second = codes[:-1], codes[1:]
-        keys = np.column_stack([first, first << _KEY_BITS | second]).ravel()
-        whole = np.flatnonzero(np.column_stack([first > 0, (first > 0) & (second > 0)]))
-        return whole // 2, keys[whole]
+        keys = np.zeros(2 * len(codes) - 1, np.uint64)
+        keys[::2], keys[1::2] = codes, (first << _KEY_BITS | second) * ((first > 0) & (second > 0))
+        return np.arange(len(keys)) // 2, keys
+
+    def _totals(self, text: str, changes: Sequence[Change]) -> np.ndarray:
+        changes = Changes.of(changes)
+        padded = f"{SEPARATOR}{text}{SEPARATOR}"
+        codes = _edge_codes(padded)
+        # After the first term, term 2i is the pair across gap i, and term 2i + 1 is character i.
+        running = self._weights_of(self.terms(padded)[1]).cumsum(axis=0, dtype=np.float64)
+        own, first, last = self._replacements.look_up(changes.replacements)
+        left, right = codes.take(changes.starts), codes.take(changes.ends + 1)
+        totals = np.zeros((1 + len(changes), running.shape[1]))
+        changed = totals[1:]
+        changed += running.take(2 * changes.starts, axis=0)
+        changed -= running.take(2 * changes.ends + 1, axis=0)
+        # A deletion has no first character, and joins its neighbours.
+        own += self._weights_of(left << _KEY_BITS | np.where(first, first, right))
+        own += self._weights_of(last << _KEY_BITS | right)
+        changed += own
+        return totals + running[-1]
+
+    @cached_property
+    def _replacements(self) -> "_Replacements":
+        return _Replacements(self._sums, self._weights.shape[1])
+
+
+def _edge_codes(text: str) -> np.ndarray:
+    codes = _code_points(text)
+    return np.where(codes, codes, _EDGE)
+
+
+class _Replacements:
+    """Remembers each replacement's sums, and its first and last characters."""
+
+    def __init__(self, sums: Callable[[Sequence[str]], np.ndarray], width: int) -> None:
+        self._sums, self._width = sums, width
+        self._reset(0)
+
+    def look_up(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        if len(self._rows) + len(texts) > len(self._table):
+            self._reset(2 * len(texts))
+        known = len(self._rows)
+        rows = np.fromiter(map(self._rows.__getitem__, texts), np.intp, len(texts))
+        if new := [*islice(reversed(self._rows), len(self._rows) - known)][::-1]:
+            added = slice(known, len(self._rows))
+            self._table[added] = self._sums(new)
+            ends = "".join([text[0] + text[-1] if text else 2 * SEPARATOR for text in new])
+            self._ends[:, added] = _edge_codes(ends).reshape(-1, 2).T
+            if "" in new:
+                self._ends[0, self._rows[""]] = 0
+        first, last = self._ends.take(rows, axis=1)
+        return self._table.take(rows, axis=0), first, last
+
+    def _reset(self, least: int) -> None:
+        capacity = max(least, min(CACHED_REPLACEMENTS, SUMS_AT_ONCE // self._width))
+        self._rows: dict[str, int] = defaultdict(count().__next__)
+        self._table = np.empty((capacity, self._width), np.float32)
+        self._ends = np.empty((2, capacity), np.uint64)
 
 
 class WordSurrogate(LinearSurrogate):
     """Words, cut afresh around each change as a word model would cut them."""
 
-    reach = 4
-
     @staticmethod
     def terms(text: str) -> tuple[np.ndarray, np.ndarray]:
-        codes = _code_points(text)
-        lengths = np.array([len(word) for word in segment(text)])
+        codes, words = _code_points(text), segment(text)
+        lengths = np.fromiter(map(len, words), np.intp, len(words))
         offsets = lengths.cumsum() - lengths
         # A polynomial hash of each word, wrapping at 64 bits.
-        places = (np.arange(len(codes)) - np.repeat(offsets, lengths)).astype(np.uint64)
-        keys = np.add.reduceat(codes * np.uint64(0x9E3779B97F4A7C15) ** places, offsets)
-        return offsets[keys > 0], keys[keys > 0]
+        places = (np.arange(len(codes)) - offsets.repeat(lengths)).astype(np.uint64)
+        return offsets, np.add.reduceat(codes * np.uint64(0x9E3779B97F4A7C15) ** places, offsets)
+
+    def _totals(self, text: str, changes: Sequence[Change]) -> np.ndarray:
+        snippets = [text]
+        # Many changes share a span, so each span's old text is read once.
+        spans: dict[tuple[int, int], tuple[int, str, str]] = {}
+        old, new = [0], [0]
+        for start, end, replacement in changes:
+            if (span := spans.get((start, end))) is None:
+                left = text[max(start - LONGEST_WORD, 0) : start]
+                right = text[end : end + LONGEST_WORD]
+                span = spans[start, end] = (len(snippets), left, right)
+                snippets.append(left + text[start:end] + right)
+            old.append(span[0])
+            new.append(len(snippets))
+            snippets.append(span[1] + replacement + span[2])
+        sums = self._sums(snippets)
+        return sums[0] + sums.take(new, axis=0) - sums.take(old, axis=0)

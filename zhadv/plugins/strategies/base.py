@@ -1,4 +1,4 @@
-"""What the strategies share: turning a word's disguises into proposals, quickly."""
+"""What the strategies share: working out a word's disguises once."""
 
 import zlib
 from collections.abc import Iterable, Sequence
@@ -6,22 +6,16 @@ from functools import lru_cache
 from itertools import chain
 from operator import itemgetter
 
-from zhadv.core.components import Strategy
-from zhadv.core.edits import Edit, Proposal, apply_edits
+from zhadv.core.edits import Edit, apply_edits
+from zhadv.core.pools import PlacedPool, Pool, PooledStrategy, WordChange
 from zhadv.core.text import Document
 from zhadv.plugins.context import Context
-
-#: (start, end, replacement, closeness), with offsets counted from the start of a word.
-WordChange = tuple[int, int, str, float]
 
 # Few enough that memory levels off early in a long run. Frequent words stay in.
 CACHED_WORDS = 1 << 12
 CACHED_CHARACTERS = 1 << 13
 # Disguises of single characters in one word, so that a long word does not swamp a search.
 MOST_FOR_A_WORD = 24
-
-# A named tuple's own constructor is Python code, and would double the cost of a proposal.
-_new = tuple.__new__
 
 
 def is_latin(char: str) -> bool:
@@ -47,19 +41,7 @@ def rotation(text: str) -> int:
     return zlib.crc32(text.encode())
 
 
-def as_proposals(
-    document: Document, at: int, changes: Iterable[WordChange], name: str
-) -> list[Proposal]:
-    """Changes whose offsets count from `at`, less those that would break an emoji or an accent."""
-    if document.whole_spans:
-        changes = (c for c in changes if not document.breaks_whole_span(at + c[0], at + c[1]))
-    return [
-        _new(Proposal, ((_new(Edit, (at + start, at + stop, new, name)),), closeness))
-        for start, stop, new, closeness in changes
-    ]
-
-
-class WordStrategy(Strategy):
+class WordStrategy(PooledStrategy):
     """A strategy whose disguises depend on the word alone, and so are worked out once a word.
 
     A subclass gives `char_changes`, `word_changes` or both.
@@ -81,8 +63,8 @@ class WordStrategy(Strategy):
         self.floor = context.settings.min_closeness or 0.0
         self._banned = self.dictionary.banned
         self._banned_originals = {original for original, _ in self._banned}
-        self._by_char = lru_cache(CACHED_CHARACTERS)(self._changes_by_char)
-        self._by_word = lru_cache(CACHED_WORDS)(self._changes_by_word)
+        self._by_char = lru_cache(CACHED_CHARACTERS)(self._pool_of_char)
+        self._by_word = lru_cache(CACHED_WORDS)(self._pool_of_word)
 
     def char_changes(self, word: str, index: int) -> Sequence[WordChange]:
         """The ways to disguise one character of `word`, closest first."""
@@ -92,24 +74,14 @@ class WordStrategy(Strategy):
         """The ways to disguise `word` as a whole, used when the unit is the word."""
         return ()
 
-    def propose(
-        self, document: Document, edits: Sequence[Edit], positions: Sequence[int]
-    ) -> list[list[Proposal]]:
-        words, spans = document.words, document.word_spans
-        word_at = document.word_at if document.unit == "char" else None
-        proposals = []
-        for position in positions:
-            index = word_at[position] if word_at else position
-            at = spans[index][0]
-            if self.by_sound and (phrase := self.dictionary.phrase_around(words, index)):
-                changes = self._by_char(*phrase)
-                at -= phrase[1]
-            elif word_at:
-                changes = self._by_char(words[index], position - at)
-            else:
-                changes = self._by_word(words[index])
-            proposals.append(as_proposals(document, at, changes, self.name) if changes else [])
-        return proposals
+    def pools(self, document: Document, position: int) -> Sequence[PlacedPool]:
+        by_char = document.unit == "char"
+        words, index = document.words, document.word_at[position] if by_char else position
+        at = document.word_spans[index][0]
+        if self.by_sound and (phrase := self.dictionary.phrase_around(words, index)):
+            return [(at - phrase[1], self._by_char(*phrase))]
+        word = words[index]
+        return [(at, self._by_char(word, position - at) if by_char else self._by_word(word))]
 
     def allows(self, text: str, change: WordChange) -> bool:
         """False if the user banned the change itself, or what it makes of `text`."""
@@ -127,7 +99,10 @@ class WordStrategy(Strategy):
     def _changes_by_char(self, word: str, index: int) -> Sequence[WordChange]:
         return self._kept(word, self.char_changes(word, index))
 
-    def _changes_by_word(self, word: str) -> list[WordChange]:
+    def _pool_of_char(self, word: str, index: int) -> Pool:
+        return Pool(self.name, self._changes_by_char(word, index))
+
+    def _pool_of_word(self, word: str) -> Pool:
         # Each character gets its share of the places, so that none is left without a disguise.
         share = max(1, MOST_FOR_A_WORD // len(word)) if len(word) > 1 else None
         indices = range(min(len(word), MOST_FOR_A_WORD))
@@ -135,4 +110,4 @@ class WordStrategy(Strategy):
         distinct: dict[tuple[int, int, str], WordChange] = {}
         for change in closest_first(chain(self._kept(word, [*self.word_changes(word)]), *by_char)):
             distinct.setdefault(change[:3], change)
-        return list(distinct.values())
+        return Pool(self.name, distinct.values())

@@ -1,6 +1,6 @@
 """The disguises that replace a character with its candidates in a built-in table."""
 
-from zhadv.plugins.strategies.base import WordChange
+from zhadv.core.pools import WordChange
 from zhadv.plugins.strategies.tables import TableStrategy
 
 

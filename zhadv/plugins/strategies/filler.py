@@ -1,9 +1,7 @@
 """Ends a clause with a particle that sets a tone and says nothing, as chat does."""
 
-from collections.abc import Sequence
-
-from zhadv.core.components import Reading, Strategy
-from zhadv.core.edits import Edit, Proposal
+from zhadv.core.components import Reading
+from zhadv.core.pools import PlacedPool, Pool, PooledStrategy
 from zhadv.core.text import Document, is_han
 
 # Not 吗 or 吧, which would turn a statement into a question or a guess.
@@ -15,9 +13,10 @@ PARTICLES = {
     for particle in particles
 }
 CLAUSE_ENDS = frozenset("，,。.！!？?；;…~～\n")
+_POOL = Pool("filler", ((0, 0, *particle) for particle in PARTICLES.items()))
 
 
-class FillerStrategy(Strategy):
+class FillerStrategy(PooledStrategy):
     name = "filler"
     chinese_name = "语气词"
     in_augment = False  # it needs the end of a clause, and `augment` sees a word at a time
@@ -25,14 +24,8 @@ class FillerStrategy(Strategy):
     def readings(self) -> list[Reading]:
         return []  # clean text has these particles too
 
-    def propose(
-        self, document: Document, edits: Sequence[Edit], positions: Sequence[int]
-    ) -> list[list[Proposal]]:
-        return [_fillers(document.text, document.spans[position][1]) for position in positions]
-
-
-def _fillers(text: str, end: int) -> list[Proposal]:
-    # A lone character is a look-up in `zhadv dict`, not a clause.
-    if not (end > 1 and is_han(text[end - 1]) and (end == len(text) or text[end] in CLAUSE_ENDS)):
-        return []
-    return [Proposal((Edit(end, end, new, "filler"),), close) for new, close in PARTICLES.items()]
+    def pools(self, document: Document, position: int) -> list[PlacedPool]:
+        text, end = document.text, document.spans[position][1]
+        ends_clause = end == len(text) or text[end] in CLAUSE_ENDS
+        # A lone character is a look-up in `zhadv dict`, not a clause.
+        return [(end, _POOL)] if ends_clause and end > 1 and is_han(text[end - 1]) else []

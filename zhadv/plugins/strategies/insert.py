@@ -7,10 +7,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from zhadv.core.chunks import rotated
-from zhadv.core.edits import Proposal
+from zhadv.core.pools import PlacedPool, Pool
 from zhadv.core.text import Document, is_han
 from zhadv.plugins.context import Context
-from zhadv.plugins.strategies.base import as_proposals
 from zhadv.plugins.strategies.gaps import GapStrategy
 from zhadv.plugins.strategies.symbols import corpus_symbols, symbol_classes
 
@@ -57,6 +56,11 @@ class InsertStrategy(GapStrategy):
         self._whole = options.whole_families
         known = list(dict.fromkeys([*corpus_symbols(context), *TYPED_SYMBOLS]))
         self._usual, self._rarer = known[:USUAL_SYMBOLS], known[USUAL_SYMBOLS:]
+        typed = dict.fromkeys([*self._usual, *TYPED_SYMBOLS])
+        symbols = [c for c in typed if c not in NOT_IN_RUNS and not c.isalnum()]
+        self._letters = [c for c in string.ascii_lowercase + string.digits if c not in NOT_IN_RUNS]
+        self._repeated = [char * count for count in (2, 3) for char in (*symbols, *self._letters)]
+        self._plain = [c for c in symbols if unicodedata.category(c) not in ("Ps", "Pe")] or ["*"]
 
     def insertions(self, turn: int, beside_latin: bool) -> dict[str, float]:
         singles = [*self._usual, *self._share(self._rarer, RARER_SYMBOLS, turn)]
@@ -78,23 +82,17 @@ class InsertStrategy(GapStrategy):
         return rotated(family, WHOLE_FAMILY, 0) if self._whole else rotated(family, count, turn)
 
     def _runs(self, turn: int) -> Iterator[str]:
-        known = dict.fromkeys([*self._usual, *TYPED_SYMBOLS])
-        symbols = [c for c in known if c not in NOT_IN_RUNS and not c.isalnum()]
-        letters = [c for c in string.ascii_lowercase + string.digits if c not in NOT_IN_RUNS]
-        repeated = [char * count for count in (2, 3) for char in (*symbols, *letters)]
-        yield from self._share(repeated, REPEATED_RUNS, turn)
-        rng = random.Random(turn)
-        plain = [c for c in symbols if unicodedata.category(c) not in ("Ps", "Pe")] or ["*"]
+        yield from self._share(self._repeated, REPEATED_RUNS, turn)
+        rng, plain = random.Random(turn), self._plain
         for _ in range(MIXED_RUNS):
             # A run has at most one letter or digit, so it spells nothing.
-            run = [*rng.choices(plain, k=rng.randint(1, 2)), rng.choice(plain + letters)]
+            run = [*rng.choices(plain, k=rng.randint(1, 2)), rng.choice(plain + self._letters)]
             yield "".join(rng.sample(run, len(run)))
 
-    def _around(self, document: Document, start: int, end: int) -> list[Proposal]:
-        found, unit = super()._around(document, start, end), document.text[start:end]
+    def pools(self, document: Document, position: int) -> list[PlacedPool]:
+        found, unit = super().pools(document, position), document.units[position]
         if all(map(is_han, unit)):
             pairs = rotated(BRACKET_PAIRS, BRACKETS, ord(unit[0]))
-            wrapped = [(0, len(unit), unit.join(pair), RUN) for pair in pairs]
-            # They are as close as a run, which is last.
-            found += as_proposals(document, start, wrapped, self.name)
+            wrapped = Pool(self.name, [(0, len(unit), unit.join(pair), RUN) for pair in pairs])
+            found.append((document.spans[position][0], wrapped))
         return found

@@ -1,12 +1,8 @@
 """TextFooler's synonyms: a word's nearest neighbours in the user's vectors."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
-
-from zhadv.core.edits import Edit, Proposal
-from zhadv.core.text import Document
 
 # The paper's N.
 NEIGHBOURS = 50
@@ -14,24 +10,13 @@ NEIGHBOURS = 50
 LEAST_COSINE = 0.7
 
 
-class NeighbourStrategy:
+class Neighbours:
     def __init__(self, vectors: dict[str, np.ndarray]) -> None:
         self._words = list(vectors)
         self._rows = {word: row for row, word in enumerate(self._words)}
         matrix = np.stack(list(vectors.values()))
         self._matrix = matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-9)
-        self._neighbours = lru_cache(maxsize=20_000)(self._find_neighbours)
-
-    def propose(
-        self, document: Document, edits: Sequence[Edit], positions: Sequence[int]
-    ) -> list[list[Proposal]]:
-        return [
-            [
-                Proposal((Edit(*document.spans[position], word, "synonym"),), cosine)
-                for word, cosine in self._neighbours(document.units[position])
-            ]
-            for position in positions
-        ]
+        self.nearest = lru_cache(maxsize=20_000)(self._find_neighbours)
 
     def _find_neighbours(self, word: str) -> list[tuple[str, float]]:
         if word not in self._rows:

@@ -3,8 +3,9 @@
 from functools import lru_cache
 
 from zhadv.core.components import Reading
+from zhadv.core.pools import WordChange
 from zhadv.core.text import is_han
-from zhadv.plugins.strategies.base import WordChange, WordStrategy, is_latin
+from zhadv.plugins.strategies.base import WordStrategy, is_latin
 
 SYMBOLS = {"·": 0.88, "*": 0.86, "~": 0.86, "～": 0.86, "$": 0.82, "^": 0.8, "★": 0.8, "#": 0.8}
 # Between words these would read as punctuation, and could change the sense.

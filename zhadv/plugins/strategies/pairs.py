@@ -1,20 +1,19 @@
 """Writes a word as the user has caught someone writing it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from zhadv.core.components import Strategy
-from zhadv.core.edits import Edit, Proposal
+from zhadv.core.pools import PlacedPool, Pool, PooledStrategy, WordChange
 from zhadv.core.text import Document
 from zhadv.plugins.context import Context
-from zhadv.plugins.strategies.base import WordChange, as_proposals, closest_first, narrowed
+from zhadv.plugins.strategies.base import closest_first, narrowed
 
 # The closeness of each kind. Someone wrote them to be understood.
 CAUGHT_WORD = 0.8
 CAUGHT_CHARACTER = 0.7  # taken out of the word that it was caught in
 
 
-class PairsStrategy(Strategy):
+class PairsStrategy(PooledStrategy):
     name = "pairs"
     chinese_name = "真实变体"
     by_default = False
@@ -34,11 +33,9 @@ class PairsStrategy(Strategy):
     def needs_word(self, char: str) -> bool:
         return max(self._lengths.get(char, [0])) > 1
 
-    def propose(
-        self, document: Document, edits: Sequence[Edit], positions: Sequence[int]
-    ) -> list[list[Proposal]]:
-        found = (dict.fromkeys(self._changes(document, position)) for position in positions)
-        return [as_proposals(document, 0, closest_first(each), self.name) for each in found]
+    def pools(self, document: Document, position: int) -> list[PlacedPool]:
+        found = dict.fromkeys(self._changes(document, position))
+        return [(0, Pool(self.name, closest_first(found)))]
 
     def _changes(self, document: Document, position: int) -> Iterator[WordChange]:
         text = document.text

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from zhadv.core.components import Reading
+from zhadv.core.pools import WordChange
 from zhadv.core.text import is_han
 from zhadv.dictionaries.sounds import toneless
-from zhadv.plugins.strategies.base import WordChange, WordStrategy
+from zhadv.plugins.strategies.base import WordStrategy
 
 # The closeness of each form.
 SYLLABLE = 0.72  # the rest of the word gives it away

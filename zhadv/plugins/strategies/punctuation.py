@@ -2,13 +2,12 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
 from functools import cache
 
-from zhadv.core.components import Reading, Strategy
-from zhadv.core.edits import Edit, Proposal
+from zhadv.core.components import Reading
+from zhadv.core.pools import PlacedPool, Pool, PooledStrategy
 from zhadv.core.text import Document
-from zhadv.plugins.strategies.base import WordChange, as_proposals, closest_first
+from zhadv.plugins.strategies.base import closest_first
 
 # The closeness of each change.
 SAME_MARK = 0.95  # another form of it, or the mark again
@@ -36,7 +35,7 @@ def _forms() -> dict[str, list[str]]:
 
 
 @cache
-def _changes(mark: str) -> list[WordChange]:
+def _pool(mark: str) -> Pool:
     found = dict.fromkeys(_forms().get(_plain(mark), ()), SAME_MARK)
     if _plain(mark) == "?":
         found = dict.fromkeys(QUESTIONS, OTHER_PAUSE) | found
@@ -46,10 +45,11 @@ def _changes(mark: str) -> list[WordChange]:
         found |= {" ": DROPPED, "": DROPPED}
     if unicodedata.category(mark) == "Po":
         found |= {mark * 2: SAME_MARK, mark * 3: SAME_MARK}
-    return closest_first((0, 1, new, close) for new, close in found.items() if new != mark)
+    changes = ((0, 1, new, close) for new, close in found.items() if new != mark)
+    return Pool(PunctuationStrategy.name, closest_first(changes))
 
 
-class PunctuationStrategy(Strategy):
+class PunctuationStrategy(PooledStrategy):
     name = "punctuation"
     chinese_name = "标点"
     edits_symbols = True
@@ -61,15 +61,9 @@ class PunctuationStrategy(Strategy):
     def readings(self) -> list[Reading]:
         return []  # clean text has all of these marks too
 
-    def propose(
-        self, document: Document, edits: Sequence[Edit], positions: Sequence[int]
-    ) -> list[list[Proposal]]:
-        return [list(self._at(document, document.spans[position][0])) for position in positions]
-
-    def _at(self, document: Document, at: int) -> Iterator[Proposal]:
-        text = document.text
+    def pools(self, document: Document, position: int) -> list[PlacedPool]:
+        text, at = document.text, document.spans[position][0]
         around = text[at - 1 : at] + text[at + 1 : at + 2]
         # Between Latin letters or digits, a mark is part of a word or a number.
         is_joint = len(around) == 2 and around.isascii() and around.isalnum()
-        if not (text[at].isalnum() or is_joint or len(text) == 1):
-            yield from as_proposals(document, at, _changes(text[at]), self.name)
+        return [] if text[at].isalnum() or is_joint or len(text) == 1 else [(at, _pool(text[at]))]

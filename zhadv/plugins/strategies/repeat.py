@@ -1,8 +1,9 @@
 """Writes a character again, as a stammer or for stress."""
 
 from zhadv.core.components import Reading
+from zhadv.core.pools import WordChange
 from zhadv.core.text import NUMERALS, is_han
-from zhadv.plugins.strategies.base import WordChange, WordStrategy, is_latin
+from zhadv.plugins.strategies.base import WordStrategy, is_latin
 
 #: The closeness of one more copy, and of two.
 COPIES = {1: 0.78, 2: 0.72}

@@ -3,16 +3,16 @@
 import string
 import unicodedata
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from zhadv.core.chunks import rotated
 from zhadv.core.components import Reading
-from zhadv.core.edits import Edit, Proposal
 from zhadv.core.letters import stand_ins
+from zhadv.core.pools import PlacedPool, Pool, WordChange
 from zhadv.core.text import Document
 from zhadv.dictionaries.sounds import half_blurred, toneless
 from zhadv.dictionaries.spellings import with_tone_mark, zhuyin
-from zhadv.plugins.strategies.base import WordChange, WordStrategy, closest_first, rotation
+from zhadv.plugins.strategies.base import CACHED_CHARACTERS, WordStrategy, closest_first, rotation
 
 # The closeness of each spelling.
 TONE_MARKS = 0.78  # the tone narrows the choice
@@ -89,6 +89,17 @@ def _misspelt(syllable: str) -> list[str]:
     return slips
 
 
+@lru_cache(CACHED_CHARACTERS)
+def _spelt(reading: str, index: int) -> list[WordChange]:
+    found = spellings([reading], zhuyin_too=True) if reading else {}
+    return closest_first((index, index + 1, *each) for each in found.items())
+
+
+@lru_cache(CACHED_CHARACTERS)
+def _without_zhuyin(pool: Pool) -> Pool:
+    return Pool(pool.strategy, (c for c in pool.changes if not "ㄅ" <= c[2][0] <= "ㄩ"))
+
+
 class SpellingStrategy(WordStrategy):
     name = "spelling"
     chinese_name = "拼音变体"
@@ -102,18 +113,13 @@ class SpellingStrategy(WordStrategy):
         return []  # the restorer folds every spelling into plain pinyin
 
     def char_changes(self, word: str, index: int) -> list[WordChange]:
-        reading = self.dictionary.toned(word)[index]
-        found = spellings([reading], zhuyin_too=True) if reading else {}
-        return closest_first((index, index + 1, *each) for each in found.items())
+        return _spelt(self.dictionary.toned(word)[index], index)
 
-    def propose(
-        self, document: Document, edits: Sequence[Edit], positions: Sequence[int]
-    ) -> list[list[Proposal]]:
-        proposals = super().propose(document, edits, positions)
-        for position, found in zip(positions, proposals, strict=True):
-            if found and not self._is_traditional(document.text, document.spans[position][0]):
-                found[:] = [p for p in found if not "ㄅ" <= p.edits[0].replacement[0] <= "ㄩ"]
-        return proposals
+    def pools(self, document: Document, position: int) -> Sequence[PlacedPool]:
+        pools = super().pools(document, position)
+        if self._is_traditional(document.text, document.spans[position][0]):
+            return pools
+        return [(at, _without_zhuyin(pool)) for at, pool in pools]
 
     def _is_traditional(self, text: str, at: int) -> bool:
         before = text[max(at - SCRIPT_WINDOW, 0) : at].rpartition("\n")[2]

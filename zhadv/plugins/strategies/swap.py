@@ -5,11 +5,11 @@ from functools import lru_cache
 
 from zhadv.core.components import Reading
 from zhadv.core.edits import Edit, Proposal
+from zhadv.core.pools import WordChange
 from zhadv.core.text import NUMERALS, Document, is_han
 from zhadv.plugins.strategies.base import (
     CACHED_CHARACTERS,
     MOST_FOR_A_WORD,
-    WordChange,
     WordStrategy,
     is_latin,
 )
@@ -64,7 +64,10 @@ class SwapStrategy(WordStrategy):
 
     def _around(self, document: Document, at: int) -> Iterator[Proposal]:
         text = document.text
-        for start, end in ((at, at + 2), (at - 1, at + 1), (at, at + 3), (at - 2, at + 1)):
+        spans = [(at, at + 2), (at - 1, at + 1)]
+        if self.floor <= TWO_APART:
+            spans += [(at, at + 3), (at - 2, at + 1)]
+        for start, end in spans:
             if start < 0 or end > len(text) or not (new := _swapped(text[start:end])):
                 continue
             index = document.word_at[start]

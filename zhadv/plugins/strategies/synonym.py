@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from zhadv.core.edits import Edit, Proposal
+from zhadv.core.pools import PlacedPool, Pool
 from zhadv.core.text import Document
 from zhadv.plugins.context import Context
 from zhadv.plugins.strategies.tables import TableStrategy
@@ -27,18 +27,18 @@ class SynonymStrategy(TableStrategy):
         self._neighbours = None
         if options.source == "vectors" and settings.vectors is not None:
             from zhadv.models.vectors import load_vectors
-            from zhadv.plugins.strategies.neighbours import NeighbourStrategy
+            from zhadv.plugins.strategies.neighbours import Neighbours
 
             # Texts are cut into the lexicon's words, and a large file holds far more than those.
             words = {word for word, _, _ in context.dictionary.words()}
-            self._neighbours = NeighbourStrategy(load_vectors(settings.vectors, words))
+            self._neighbours = Neighbours(load_vectors(settings.vectors, words))
 
-    def propose(
-        self, document: Document, edits: Sequence[Edit], positions: Sequence[int]
-    ) -> list[list[Proposal]]:
-        if self._neighbours:
-            return self._neighbours.propose(document, edits, positions)
-        return super().propose(document, edits, positions)
+    def pools(self, document: Document, position: int) -> Sequence[PlacedPool]:
+        if self._neighbours is None:
+            return super().pools(document, position)
+        unit = document.units[position]
+        changes = ((0, len(unit), *near) for near in self._neighbours.nearest(unit))
+        return [(document.spans[position][0], Pool(self.name, changes))]
 
     def needs_word(self, char: str) -> bool:
         return self._neighbours is not None or super().needs_word(char)

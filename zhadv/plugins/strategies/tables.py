@@ -1,18 +1,17 @@
 """The base of the strategies that look their candidates up in a dictionary table."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import product
 from math import prod
 
-from zhadv.core.edits import Edit, Proposal
+from zhadv.core.pools import PlacedPool, Pool, WordChange
 from zhadv.core.text import Document
 from zhadv.dictionaries.dictionary import Candidate
 from zhadv.dictionaries.sounds import blurred, toneless
 from zhadv.plugins.context import Context
 from zhadv.plugins.strategies.base import (
     CACHED_CHARACTERS,
-    WordChange,
     WordStrategy,
     closest_first,
     narrowed,
@@ -43,25 +42,25 @@ class TableStrategy(WordStrategy):
         # Shared by all the words that hold a character, which keeps the cache of words small.
         self._placed = lru_cache(CACHED_CHARACTERS)(self._changes_at)
 
-    def propose(
-        self, document: Document, edits: Sequence[Edit], positions: Sequence[int]
-    ) -> list[list[Proposal]]:
-        if self.by_sound and len(document.text) == 1:
-            return self.without_context(document.text, positions)
-        proposals = super().propose(document, edits, positions)
-        if self._phrase_starts and document.unit == "char":
-            for position, found in zip(positions, proposals, strict=True):
-                if document.text[position] in self._phrase_starts:
-                    # 很好 → 挺好 narrows to an edit that 很 alone has too.
-                    phrases = self._phrase_proposals(document, position)
-                    found[:] = {p.edits: p for p in (*found, *phrases)}.values()
-                    found.sort(key=lambda proposal: -proposal.closeness)
-        return proposals
+    def pools(self, document: Document, position: int) -> Sequence[PlacedPool]:
+        text = document.text
+        if self.by_sound and len(text) == 1:
+            return self.without_context(text)
+        pools = super().pools(document, position)
+        if document.unit == "word" or text[position] not in self._phrase_starts:
+            return pools
+        if not (phrases := list(self._phrase_changes(document, position))):
+            return pools
+        ((at, pool),) = pools
+        own = ((at + start, at + end, new, close) for start, end, new, close in pool.changes)
+        # 很好 → 挺好 narrows to an edit that 很 alone has too.
+        distinct = {change[:3]: change for change in (*own, *phrases)}
+        return [(0, Pool(self.name, closest_first(distinct.values())))]
 
-    def without_context(self, char: str, positions: Sequence[int]) -> list[list[Proposal]]:
+    def without_context(self, char: str) -> list[PlacedPool]:
         """For a text of one character, where every reading is as good as another."""
-        changes = [(0, 1, *found) for found in self._candidates(char)]
-        return [self._proposals(0, char, changes) for _ in positions]
+        changes = ((0, 1, *found) for found in self._candidates(char))
+        return [(0, Pool(self.name, (change for change in changes if self.allows(char, change))))]
 
     def needs_word(self, char: str) -> bool:
         if char in self._phrase_starts or self._banned:
@@ -126,22 +125,15 @@ class TableStrategy(WordStrategy):
 
         return [c for c in self._candidates(char) if c.closeness >= self.floor and suits(c)]
 
-    def _phrase_proposals(self, document: Document, position: int) -> list[Proposal]:
-        """For the word, or the few words, that start at a character."""
+    def _phrase_changes(self, document: Document, position: int) -> Iterator[WordChange]:
+        """For the word, or the few words, that start at a character. Offsets are the text's."""
         first = document.word_at[position]
         spans = document.word_spans[first : first + WORDS_IN_A_PHRASE]
-        found: list[Proposal] = []
-        for _, end in spans if spans[0][0] == position else ():
-            phrase = document.text[position:end]
+        for _, stop in spans if spans[0][0] == position else ():
+            phrase = document.text[position:stop]
             listed = len(phrase) > 1 and phrase in self._originals
-            if listed and not document.breaks_whole_span(position, end):
-                changes = (narrowed(phrase, *c, keep_start=True) for c in self._candidates(phrase))
-                found += self._proposals(position, phrase, changes)
-        return found
-
-    def _proposals(self, at: int, text: str, changes: Iterable[WordChange]) -> list[Proposal]:
-        return [
-            Proposal((Edit(at + start, at + end, new, self.name),), closeness)
-            for start, end, new, closeness in changes
-            if self.allows(text, (start, end, new, closeness))
-        ]
+            if listed and not document.breaks_whole_span(position, stop):
+                for candidate in self._candidates(phrase):
+                    start, end, new, close = change = narrowed(phrase, *candidate, keep_start=True)
+                    if self.allows(phrase, change):
+                        yield position + start, position + end, new, close

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Any
 
-from zhadv.core.edits import Edit, Proposal
+from zhadv.core.pools import PlacedPool, WordChange
 from zhadv.core.text import Document
 from zhadv.dictionaries.dictionary import Candidate
 from zhadv.plugins.context import Context
-from zhadv.plugins.strategies.base import CACHED_WORDS, WordChange, closest_first
+from zhadv.plugins.strategies.base import CACHED_WORDS, closest_first
 from zhadv.plugins.strategies.tables import TableStrategy
 
 # The closeness of the form that the word takes, and of one that other words take (理發 for 理髮).
@@ -45,12 +45,10 @@ class TraditionalStrategy(TableStrategy):
         #: The characters whose form depends on the word, and their forms: 发, 發 and 髮.
         self._several = self.dictionary.word_list("several-forms")
 
-    def propose(
-        self, document: Document, edits: Sequence[Edit], positions: Sequence[int]
-    ) -> list[list[Proposal]]:
+    def pools(self, document: Document, position: int) -> Sequence[PlacedPool]:
         if len(document.text) == 1:
-            return self.without_context(document.text, positions)
-        return super().propose(document, edits, positions)
+            return self.without_context(document.text)
+        return super().pools(document, position)
 
     def needs_word(self, char: str) -> bool:
         return char in self._several or super().needs_word(char)

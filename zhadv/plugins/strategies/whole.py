@@ -1,12 +1,14 @@
 """Disguises every character of a word at once, as evaders do with the word that a filter seeks."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from zhadv.core.components import Reading
+from zhadv.core.pools import WordChange
 from zhadv.core.text import is_han
 from zhadv.engine.constraints.legibility import FAMILIAR_FREQUENCY
 from zhadv.plugins.context import Context
-from zhadv.plugins.strategies.base import WordChange, WordStrategy, closest_first
+from zhadv.plugins.strategies.base import CACHED_WORDS, WordStrategy, closest_first
 from zhadv.plugins.strategies.characters import HomophoneStrategy, MartianStrategy, SplitStrategy
 from zhadv.plugins.strategies.pinyin import INITIALS, WHOLE_WORD
 from zhadv.plugins.strategies.rebus import RebusStrategy
@@ -42,6 +44,7 @@ class WholeWordStrategy(WordStrategy):
         super().__init__(context)
         self._tables = [(kind(context), count) for kind, count in TABLES.items()]
         self._known_by_initials = self.dictionary.word_list("known-by-initials")
+        self._forms = lru_cache(CACHED_WORDS)(self._find_forms)
 
     def readings(self) -> list[Reading]:
         return []  # each character is read back by its own strategy
@@ -49,13 +52,16 @@ class WholeWordStrategy(WordStrategy):
     def char_changes(self, word: str, index: int) -> Sequence[WordChange]:
         if not (1 < len(word) <= LONGEST_WHOLE_WORD and all(map(is_han, word))):
             return ()
-        found = dict(self._rewritten(word)) | dict(self._spelt(word))
-        changes = [(0, len(word), new, closeness) for new, closeness in found.items()]
+        changes = self._forms(word).copy()
         syllable = self.dictionary.syllables(word)[index]
         if len(syllable) > 1 and self._is_known(f"{word} {index}"):
             letters = (syllable[0], syllable[0].upper())
             changes += [(index, index + 1, letter, ONE_INITIAL) for letter in letters]
         return closest_first(changes)
+
+    def _find_forms(self, word: str) -> list[WordChange]:
+        found = dict(self._rewritten(word)) | dict(self._spelt(word))
+        return [(0, len(word), new, closeness) for new, closeness in found.items()]
 
     def _spelt(self, word: str) -> Iterator[tuple[str, float]]:
         syllables = self.dictionary.syllables(word)
