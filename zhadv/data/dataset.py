@@ -30,6 +30,9 @@ logger = logging.getLogger("zhadv")
 
 _HALF_CHARACTER = "holds half of a character (a lone surrogate such as \\ud83d). Remove it."
 
+#: The name of rows that come from no file.
+IN_MEMORY = "the given data"
+
 
 @dataclass(frozen=True)
 class Profile:
@@ -196,7 +199,7 @@ def open_dataset(source: Source, *, labelled: bool = True) -> Dataset:
 
 
 def _in_memory(items: list, labelled: bool) -> Dataset:
-    table = MemoryTable("the given data", items)
+    table = MemoryTable(IN_MEMORY, items)
     if not table.sample:
         raise ZhadvError("The given data has no rows.")
     if isinstance(table.sample[0], dict):

@@ -1,125 +1,126 @@
-"""What to do next, drawn from one victim's findings."""
+"""What to do next. Each step follows from the figures, and each command can be run as it is."""
 
-import math
-import shlex
-from collections.abc import Iterator
-from itertools import pairwise
-from statistics import fmean
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 from zhadv.auditing.findings import Findings
+from zhadv.auditing.results import AuditSummary
+from zhadv.reporting.commands import Command, unused_name
+from zhadv.reporting.comparing import compare
+from zhadv.reporting.mending import MendingAdvice
+from zhadv.reporting.origin import Origin
+from zhadv.reporting.steps import Adviser, Step
 from zhadv.reporting.terminal import percent
 from zhadv.reporting.wording import Wording
 
-WEAK_RECALL = 0.8
-NOTABLE_LOSS = 0.05
+# A wider interval than this says little about a recall.
 WIDE_INTERVAL = 0.2
-_AUDIT = "zhadv audit DATA --victim SPEC --out audit"
+# This many times the rows give an interval half as wide.
+MORE_ROWS = 4
+# The name that an exported model is imported under.
+PACKAGE = "text_filter"
 
 
-class Step(NamedTuple):
-    text: str
-    command: str | None = None
+def next_steps(
+    findings: Sequence[Findings], summary: AuditSummary, say: Wording
+) -> list[list[Step]]:
+    """The steps for each victim. One that lost a comparison is only told which to use instead."""
+    origins, names = list(map(Origin, findings)), say.victims(summary["victims"])
+    beaten_by: dict[int, int] = {}
+    #: The victims that were compared with a hardened one.
+    hardening_tried = set()
+    for change in summary["comparisons"]:
+        first, second = change["first"], change["second"]
+        outcome = compare(summary, change, say).outcome
+        beaten_by |= {"better": {first: second}, "worse": {second: first}}.get(outcome, {})
+        hardening_tried |= {a for a, b in ((first, second), (second, first)) if origins[b].hardened}
+
+    advice: list[list[Step]] = []
+    for place, (victim, origin) in enumerate(zip(summary["victims"], origins, strict=True)):
+        general = GeneralAdvice(victim, origin, say)
+        if place in beaten_by:
+            steps = [general.step("prefer", name=names[beaten_by[place]])]
+        elif victim["victim"] is None:
+            steps = [general.step("evaluate", Command.new("evaluate", origin.out, victim="SPEC"))]
+        else:
+            steps = list(general.to_complete())
+            # A row with an error counts as lost, so the losses would say nothing about disguises.
+            if victim["attacked"] and not victim["errors"]:
+                steps += MendingAdvice(victim, origin, say).steps(place in hardening_tried)
+                steps += general.to_release(won=place in beaten_by.values())
+        # What is done once for a whole audit is said once.
+        said = [step.commands for earlier in advice for step in earlier if step.commands]
+        advice.append([step for step in steps if step.commands not in said or step.notes])
+    return advice
 
 
-def next_steps(findings: Findings, say: Wording) -> list[Step]:
-    victim = findings.figures
-    if victim["victim"] is None:
-        run = shlex.quote(findings.files[0].path.name)
-        return [Step(say("do_evaluate"), f"zhadv evaluate {run} --victim SPEC")]
-    steps = list(_complete(findings, say))
-    if victim["attacked"]:
-        steps += _mend(findings, say)
-        steps += _watch(findings, say)
-    return steps
+class GeneralAdvice(Adviser):
+    def to_complete(self) -> Iterator[Step]:
+        """A resumed audit keeps all of its victims."""
+        victim, origin, queries = self.victim, self.origin, self.victim["queries"]
+        resumed = origin.stored.changed(out=origin.out, resume=True)
+        if error := victim["first_error"]:
+            explained = self.say.error(error.partition(": ")[2])
+            yield self.step("errors", explained=explained)._replace(quote=error)
+        if (more := victim["unfinished"]) and queries:
+            total = max(queries["total"], queries["spent"] + 2 * more["more_queries"])
+            budget = more["survivor_budget"]
+            yield self.step("finish", resumed.changed(survivor_budget=budget, total_queries=total))
+        if victim["review"] and victim["review"]["reopened"]:
+            yield self.step("bans", self.again("banned", bans="BANS"))
+        if queries and {"untested", "weaker_than_baseline"} & {*victim["incomplete"]}:
+            # Without a total, an audit allows what every row could take at worst.
+            yield self.step("budget", resumed.changed(total_queries=None))
+        elif {"nothing_attacked", "class_unedited"} & {*victim["incomplete"]} and not error:
+            yield self.step("check")
 
+        for gate in ("baseline", "fpr"):
+            if gate in victim["failed"] and not error:
+                yield self.step(f"failed_{gate}")
 
-def _complete(findings: Findings, say: Wording) -> Iterator[Step]:
-    victim = findings.figures
-    if victim["errors"]:
-        yield Step(say("do_errors", **victim))
-    if (more := victim["unfinished"]) and (queries := victim["queries"]):
-        total = max(queries["total"], queries["spent"] + 2 * more["more_queries"])
-        changed = {"survivor_budget": more["survivor_budget"], "total_queries": total}
-        yield Step(say("do_finish"), _again(findings, "--resume", **changed))
-    if victim["untested"] and victim["queries"]:
-        total = victim["queries"]["spent"] + victim["untested"] * victim["queries"]["most_a_row"]
-        yield Step(say("do_budget"), _again(findings, "--resume", total_queries=total))
-    elif {"nothing_attacked", "class_unedited"} & {*victim["incomplete"]} and not victim["errors"]:
-        yield Step(say("do_check"))
+    def to_release(self, *, won: bool) -> Iterator[Step]:
+        """`won` says that the victim did better than another in the report."""
+        victim, origin = self.victim, self.origin
+        if not origin.is_audit:
+            yield self.step("audit", origin.whole_audit())
+        elif not origin.is_whole_audit:
+            yield self.step("whole", Command.new("report", origin.out))
+        elif not victim["incomplete"]:
+            yield from self._more_rows()
+            # A model that fails these would fail in CI at once, and is no standard for the next.
+            if not {"baseline", "fpr"} & {*victim["failed"]}:
+                yield self._gate()
+            sturdy = victim["passed"] or (won and not victim["failed"])
+            # A package holds the model's own defences, but none that --defence put before it.
+            if sturdy and origin.model and not origin.defences:
+                model, out = origin.spec.argument, unused_name("package")
+                yield self.step("export", Command.new("export", model, name=PACKAGE, out=out))
 
+    def _more_rows(self) -> Iterator[Step]:
+        victim = self.victim
+        sample, weakest, classes = victim["sample"], victim["weakest"], victim["classes"]
+        assert sample and weakest and classes
+        (low, high), rows = weakest["interval"], classes[weakest["label"]]["rows"]
+        # More rows cannot change a verdict whose gate lies outside the interval.
+        matters = victim["fail_under"] is None or low < victim["fail_under"] <= high
+        if (
+            matters
+            and high - low > WIDE_INTERVAL
+            and rows < sample["strata"].get(weakest["label"], 0)
+        ):
+            total = self.origin.command.get("total_queries")
+            larger = self.again(
+                "larger",
+                rows_per_class=MORE_ROWS * rows,
+                total_queries=total and MORE_ROWS * int(total),
+                baseline=None,
+            )
+            yield self.step("more_rows", larger, low=percent(low), high=percent(high))
 
-def _mend(findings: Findings, say: Wording) -> Iterator[Step]:
-    victim = findings.figures
-    classes, strategies = victim["classes"], victim["strategies"]
-    if not classes or not strategies:
-        return
-    clean = {name: each["clean"]["value"] for name, each in classes.items()}
-    weakest = min(clean, key=clean.__getitem__)
-    if clean[weakest] < max(WEAK_RECALL, victim["fail_under"] or 0) and not victim["errors"]:
-        yield Step(say("do_clean", label=weakest, recall=percent(clean[weakest])))
-    losses = {name: clean[name] - classes[name]["attacked"]["value"] for name in clean}
-    hardest_hit = max(losses, key=losses.__getitem__)
-    harm = {
-        name: fmean([share or 0 for share in shares.values()])
-        for name, shares in strategies["broken"].items()
-    }
-    if not losses[hardest_hit] or (
-        losses[hardest_hit] < NOTABLE_LOSS and victim["passed"] is not False
-    ):
-        if not victim["incomplete"]:
-            yield Step(say("do_keep"))
-        return
-    worst = sorted(filter(harm.get, harm), key=harm.__getitem__, reverse=True)[:3]
-    if not victim["defence"] and set(worst) - say.rewordings:
-        one_run = findings.meta.get("command") and not victim["sample"]
-        out = "restored.jsonl" if one_run else "audit-restored"
-        yield Step(
-            say("do_restore", strategies=say("comma").join(map(say.strategy, worst))),
-            _again(findings, defence="restore", out=out),
-        )
-    train = _training_rows(findings)
-    guarded = "".join(f" --only-label {shlex.quote(name)}" for name in victim["gated"] or ())
-    model = shlex.quote(findings.meta.get("audit", {}).get("model") or "textcnn")
-    yield Step(
-        say("do_harden", label=hardest_hit, loss=f"{losses[hardest_hit] * 100:.1f}"),
-        f"zhadv harden {train} --model {model} --out hardened{guarded}",
-    )
-    yield Step(say("do_augment"), f"zhadv augment {train} --out augmented.csv")
-
-
-def _watch(findings: Findings, say: Wording) -> Iterator[Step]:
-    victim = findings.figures
-    sample, weakest, classes = victim["sample"], victim["weakest"], victim["classes"]
-    if not sample:
-        yield Step(say("do_audit"), _AUDIT)
-    elif weakest and classes and not victim["incomplete"]:
-        low, high = weakest["interval"]
-        rows = classes[weakest["label"]]["rows"]
-        if high - low > WIDE_INTERVAL and rows < sample["classes"][weakest["label"]]:
-            text = say("do_more_rows", low=percent(low), high=percent(high))
-            yield Step(text, _again(findings, rows_per_class=4 * rows))
-        lowest = min(low, (victim["least_specific"] or weakest)["interval"][0])
-        if victim["fail_under"] is None and (floor := math.floor(lowest * 100) / 100):
-            yield Step(say("do_gate"), _again(findings, fail_under=floor))
-
-
-def _training_rows(findings: Findings) -> str:
-    """The arguments that name them. Never the tested rows, which would flatter the next audit."""
-    words, meta = shlex.split(findings.meta.get("command") or ""), findings.meta
-    given = {option: value for option, value in pairwise(words) if option.startswith("--")}
-    apart = meta.get("train") and meta["train"]["sha256"] != meta["data"]["sha256"]
-    named = [given.get("--train", "TRAIN") if apart else "TRAIN"]
-    for option in sorted(given.keys() & {"--text-column", "--label-column", "--sheet"}):
-        named += [option, given[option]]
-    return shlex.join(named)
-
-
-def _again(findings: Findings, *flags: str, **changed: object) -> str:
-    """The command that made the findings, with some options changed."""
-    words = shlex.split(findings.meta.get("command") or _AUDIT)
-    for name, value in changed.items():
-        option = "--" + name.replace("_", "-")
-        at = words.index(option) if option in words else len(words)
-        words[at : at + 2] = [option, str(value)]
-    return shlex.join([*words, *flags])
+    def _gate(self) -> Step:
+        """A command for CI that this victim passes today."""
+        gate = self.again("ci", baseline=self.origin.out)
+        # The texts that broke the audit's other victims are replayed too, and may cost it rows.
+        alone = self.origin.command == self.origin.stored
+        if self.victim["failed"] or not alone:
+            gate = gate.changed(fail_under=None)
+        return self.step("gate", gate)

@@ -3,36 +3,38 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from zhadv.auditing.findings import Findings
 from zhadv.auditing.results import AuditSummary
-from zhadv.core.files import replacing
+from zhadv.data.dataset import IN_MEMORY
 from zhadv.reporting.advice import next_steps
-from zhadv.reporting.charts import draw_charts
-from zhadv.reporting.examples import packed_examples
-from zhadv.reporting.terminal import percent
-from zhadv.reporting.wording import Wording, points, rate_percent
+from zhadv.reporting.charts import line_charts
+from zhadv.reporting.comparing import compare
+from zhadv.reporting.examples import PackedExamples
+from zhadv.reporting.gate_wording import gate_lines
+from zhadv.reporting.glossary import glossary
+from zhadv.reporting.heat_map import heat_map
+from zhadv.reporting.rendering import INVISIBLE, render_page
+from zhadv.reporting.wording import Wording
 
 
 def write_page(
     path: Path, findings: Sequence[Findings], summary: AuditSummary, say: Wording
 ) -> None:
-    environment = Environment(
-        loader=PackageLoader("zhadv.reporting", "assets"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
+    heat_maps = [heat_map(each, place) for place, each in enumerate(findings)]
+    examples = PackedExamples(findings, say)
+    names = say.victims(summary["victims"])
+    render_page(
+        path,
+        "report.html",
+        say,
+        **summary,
+        names=names,
+        in_memory=IN_MEMORY,
+        judgements=[compare(summary, change, say) for change in summary["comparisons"]],
+        gates=[gate_lines(victim, say) for victim in summary["victims"]],
+        charts=[line_charts(each.figures, say) for each in findings],
+        heat_maps=heat_maps,
+        advice=next_steps(findings, summary, say),
+        glossary=glossary(summary["victims"], examples.samples, say),
+        examples=examples.for_script(heat_maps) | {"victims": names, "invisible": INVISIBLE},
     )
-    environment.filters |= {"percent": percent, "rate": rate_percent, "points": points}
-    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    page = environment.get_template("report.html").render(
-        summary,
-        say=say,
-        charts=[draw_charts(each.figures, say) for each in findings],
-        steps=[next_steps(each, say) for each in findings],
-        examples=packed_examples(findings),
-    )
-    with replacing(path) as draft:
-        draft.write_text(page, encoding="utf-8", errors="backslashreplace")
