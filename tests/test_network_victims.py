@@ -8,55 +8,23 @@ import ssl
 import subprocess
 import threading
 import time
-from contextlib import suppress
 from email.utils import formatdate
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import accumulate
 
 import pytest
 from hypothesis import given, strategies as st
+from loopback import CLASSES, ask, replying, serve as serve, verdicts_of
 
 from zhadv.core.errors import RefusalError, VictimError, ZhadvError
 from zhadv.core.victim_spec import VictimSpec
 from zhadv.execution.victims import open_victim
-from zhadv.plugins.victims import endpoint
 from zhadv.plugins.victims.json_paths import picked, placed
 from zhadv.plugins.victims.statuses import RejectedError
-
-CLASSES = ["ham", "spam"]
-
-
-class Handler(BaseHTTPRequestHandler):
-    """Follows the server's script, a step a request, and repeats the last step."""
-
-    def do_POST(self):
-        self.body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.arrived = time.monotonic()
-        self.server.seen.append(self)
-        script = self.server.script
-        with suppress(OSError):  # the client may have given up
-            script[min(len(self.server.seen), len(script)) - 1](self)
-
-    def reply(self, content, status=200, **headers):
-        content = content if isinstance(content, bytes) else json.dumps(content).encode()
-        self.send_response(status)
-        for name, value in ({"Content_Length": len(content)} | headers).items():
-            if value is not None:
-                self.send_header(name.replace("_", "-"), str(value))
-        self.end_headers()
-        self.wfile.write(content)
-
-    def log_message(self, *_):
-        pass
 
 
 def echo(request):
     """A classifier whose label for a text is the text."""
     request.reply({"predictions": request.body["texts"]})
-
-
-def replying(content, status=200, **headers):
-    return lambda request: request.reply(content, status, **headers)
 
 
 def silent(request):
@@ -67,40 +35,6 @@ def trickling(request):
     request.reply(b"", Content_Length=10_000)
     while not request.server.stopping.wait(0.02):
         request.wfile.write(b" ")
-
-
-@pytest.fixture(autouse=True)
-def direct_and_impatient(monkeypatch):
-    monkeypatch.setenv("no_proxy", "*")
-    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
-    monkeypatch.setattr(endpoint, "FIRST_BACKOFF_SECONDS", 0.001)
-
-
-@pytest.fixture
-def serve():
-    servers = []
-
-    def start(*script, tls=None):
-        server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        server.script, server.seen, server.stopping = script, [], threading.Event()
-        server.url = f"http{'s' if tls else ''}://127.0.0.1:{server.server_port}"
-        if tls:
-            server.socket = tls.wrap_socket(server.socket, server_side=True)
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        servers.append(server)
-        return server
-
-    yield start
-    for server in servers:
-        server.stopping.set()
-        server.shutdown()
-        server.server_close()
-
-
-def ask(spec, texts=CLASSES, multi_label=False, **options):
-    """Each text's label, or its error as a message in brackets."""
-    with open_victim(VictimSpec(spec, **options), CLASSES, multi_label) as checked:
-        return [getattr(verdict, "label", f"[{verdict}]") for verdict in checked.ask(texts)]
 
 
 def test_texts_go_in_batches_and_come_back_in_order(serve):
@@ -292,11 +226,6 @@ def test_a_chat_model_with_its_own_names_and_several_labels(serve):
     assert verdicts[:2] == [("ham", "spam"), ()]
     assert all("not a label" in verdict for verdict in verdicts[2:])
     assert "Authorization" not in server.seen[0].headers
-
-
-def verdicts_of(spec, texts, **options):
-    with open_victim(VictimSpec(spec, **options), CLASSES) as checked:
-        return checked.ask(texts)
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from zhadv.cli.options import (
 from zhadv.cli.thresholds import thresholds_of_each
 from zhadv.core.errors import ZhadvError
 from zhadv.core.victim import Output
-from zhadv.core.victim_spec import VictimSpec
+from zhadv.core.victim_spec import DEFAULT_REPLY_TOKENS, VictimSpec
 
 
 def _pairs(option: str, values: tuple[str, ...], form: str) -> Iterator[tuple[str, str]]:
@@ -136,6 +136,23 @@ _OPTIONS: list[Decorator] = [
     ),
     click.option("--one-text", is_flag=True, help="http: send one text a request."),
     click.option(
+        "--extra-body",
+        metavar="JSON",
+        help="http, openai: fields to add to each request. null removes a field, as in "
+        """'{"temperature": null}'.""",
+    ),
+    click.option(
+        "--request-template",
+        metavar="JSON",
+        help='http, openai: the whole request, with "{{text}}", or "{{texts}}" and "{{count}}".',
+    ),
+    click.option(
+        "--reply-pattern",
+        metavar="PATTERN",
+        help="http, openai: llama-guard, qwen3guard, or a regular expression whose group is the "
+        "label in a reply.",
+    ),
+    click.option(
         "--header",
         "headers",
         multiple=True,
@@ -179,6 +196,12 @@ _OPTIONS: list[Decorator] = [
     ),
     click.option(
         "--instructions", metavar="TEXT", help="openai: what to tell the model about the task."
+    ),
+    click.option(
+        "--max-reply-tokens",
+        type=int,
+        help="openai: the most tokens in a reply, thinking included.  "
+        f"[default: {DEFAULT_REPLY_TOKENS}]",
     ),
 ]
 victims = option_group("victims", _specs, _OPTIONS)

@@ -1,6 +1,7 @@
 """How to reach a victim and read its answers, as plain data."""
 
 import hashlib
+import json
 import os
 import re
 from collections.abc import Mapping
@@ -11,8 +12,16 @@ from typing import Any, get_args
 from zhadv.core.errors import ZhadvError, unknown_name
 from zhadv.core.parts import Options, Part, part_name
 from zhadv.core.redaction import hidden, public_address
+from zhadv.core.request_bodies import (
+    checked_extra_body,
+    checked_template,
+    public_body,
+    secret_values,
+)
 from zhadv.core.victim import Output
 
+# Room for a reasoning model to think, and about what it writes within the default time-out.
+DEFAULT_REPLY_TOKENS = 2048
 # Two letters at least, so that a Windows drive is not a kind.
 _KIND = re.compile(r"([A-Za-z][\w-]+):(.*)", re.DOTALL)
 
@@ -20,7 +29,16 @@ _KIND = re.compile(r"([A-Za-z][\w-]+):(.*)", re.DOTALL)
 _DECISIVE = (
     *("labels", "label_map", "thresholds", "output", "defence", "max_length"),
     *("request_field", "response_field", "one_text", "base_url", "instructions", "refusal_label"),
-    "options",
+    *("extra_body", "request_template", "reply_pattern", "max_reply_tokens", "options"),
+)
+_JSON_OPTIONS = ("extra_body", "request_template")
+_ABOVE_ZERO = (
+    "batch_size",
+    "max_length",
+    "concurrency",
+    "rate_limit",
+    "timeout",
+    "max_reply_tokens",
 )
 _OPTION_NAMES = {
     "thresholds": "threshold",
@@ -77,6 +95,15 @@ class VictimSpec:
     #: The options of a plugin's victim, and of the defence.
     options: Options = field(default_factory=dict)
 
+    #: Fields to add to each request, as a mapping or as JSON. None, or null, removes a field.
+    extra_body: Mapping[str, Any] = field(default_factory=dict)
+    #: The whole request, with `{{text}}`, or with `{{texts}}` and perhaps `{{count}}`.
+    request_template: Any = None
+    #: A regular expression whose group is the label in a reply, or `llama-guard` or `qwen3guard`.
+    reply_pattern: str | None = None
+    #: The most tokens that a chat model may write, its thinking included.
+    max_reply_tokens: int | None = None
+
     def __post_init__(self) -> None:
         object.__setattr__(self, "spec", os.fspath(self.spec))
         if self.output not in (None, *get_args(Output)):
@@ -86,12 +113,21 @@ class VictimSpec:
         for label, threshold in self.thresholds.items():
             if not 0 <= threshold <= 1:
                 raise ZhadvError(f"The threshold of {label} must be from 0 to 1, not {threshold}.")
-        for name in ("batch_size", "max_length", "concurrency", "rate_limit", "timeout"):
+        for name in _ABOVE_ZERO:
             value = getattr(self, name)
             if value is not None and not 0 < value < float("inf"):
                 raise ZhadvError(f"{_option(name)} must be above 0, not {value}.")
         if self.retries < 0:
             raise ZhadvError(f"--retries must be at least 0, not {self.retries}.")
+        object.__setattr__(self, "extra_body", checked_extra_body(self.extra_body))
+        if self.request_template is not None:
+            object.__setattr__(self, "request_template", checked_template(self.request_template))
+            if self.request_field:
+                raise ZhadvError("Give either --request-template or --request-field.")
+        try:
+            re.compile(self.reply_pattern or "")
+        except (re.error, OverflowError, RecursionError) as error:
+            raise ZhadvError(f"--reply-pattern is not a regular expression: {error}.") from None
 
     @property
     def kind(self) -> str:
@@ -114,15 +150,18 @@ class VictimSpec:
         if self.headers:
             described["headers"] = sorted(self.headers)
         if query := "".join(url.partition("?")[2] for url in (self.spec, self.base_url or "")):
-            # Enough to notice `?model=v2` becoming `?model=v3`, too short to give a key away.
-            described["query_checksum"] = hashlib.sha256(os.fsencode(query)).hexdigest()[:4]
+            described["query_checksum"] = _checksum(query)
+        if secrets := secret_values([self.request_template, self.extra_body]):
+            described["body_checksum"] = _checksum(json.dumps(sorted(secrets)))
         return described
 
     def arguments(self) -> list[str]:
         """The command-line arguments that give this spec, with `${NAME}` for each secret."""
         arguments = ["--victim", self.name]
         for name, value in self._public_options().items():
-            if isinstance(value, dict):
+            if name in _JSON_OPTIONS:
+                arguments += [_option(name), json.dumps(value, ensure_ascii=False)]
+            elif isinstance(value, dict):
                 joint = ": " if name == "headers" else "="
                 for key, item in value.items():
                     arguments += [_option(name), f"{key}{joint}{item}"]
@@ -156,6 +195,7 @@ class VictimSpec:
                 for key, value in values.items()
             },
             "base_url": self.base_url and public_address(self.base_url),
+            **{name: public_body(getattr(self, name)) for name in _JSON_OPTIONS},
         }
         defaults = vars(VictimSpec(self.spec))
         return {
@@ -163,6 +203,11 @@ class VictimSpec:
             for name, value in options.items()
             if value != defaults[name] and name not in ("data_labels", "multi_label")
         }
+
+
+def _checksum(hidden_text: str) -> str:
+    """Enough to notice `?model=v2` becoming `?model=v3`, too short to give a key away."""
+    return hashlib.sha256(os.fsencode(hidden_text)).hexdigest()[:4]
 
 
 def _option(field_name: str) -> str:

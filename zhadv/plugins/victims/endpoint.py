@@ -16,8 +16,10 @@ import tenacity
 
 from zhadv.core.errors import RefusalError, VictimError, ZhadvError
 from zhadv.core.redaction import Secrets, public_address
+from zhadv.core.request_bodies import secret_values
 from zhadv.core.victim_spec import VictimSpec
-from zhadv.plugins.victims.statuses import CONTENT_FILTER, rejection, retry_after
+from zhadv.plugins.victims.bodies import with_strings
+from zhadv.plugins.victims.statuses import CONTENT_FILTER, ReplyCause, rejection, retry_after
 
 THREAD_NAME = "zhadv-victim"
 FIRST_BACKOFF_SECONDS = 0.25
@@ -31,6 +33,8 @@ FAILURES_BEFORE_REST = 8
 REST_SECONDS = 120
 # A query item such as `task=spam` is a setting, and the same word may be a label.
 _SETTING = re.compile(r"(?!.*(?i:key|token|secret|pass|pwd|auth|sig|code))[\w-]+=([a-z_-]{1,12})")
+# A line of server-sent events that holds JSON. Chat APIs end with `data: [DONE]`.
+_EVENT = re.compile(rb"^data: ?(\{.*)", re.MULTILINE)
 
 # httpx logs each address, with any key in its query.
 logging.getLogger("httpx").addFilter(lambda r: not (r.threadName or "").startswith(THREAD_NAME))
@@ -55,6 +59,10 @@ class Endpoint:
         self._secret_values: set[str] = set()
         self._url = self._checked_url(address)
         self._client = _client(self._checked_headers(headers), spec)
+        bodies = spec.request_template, spec.extra_body
+        #: The user's JSON, with each `${NAME}` read before any text is put into it.
+        self.template, self.extra_body = with_strings(bodies, self._expanded)
+        self._keep_secret(*secret_values(bodies))
         items = address.partition("?")[2].split("&")
         settings = {match[1] for match in map(_SETTING.fullmatch, items) if match}
         #: To remove from whatever a message quotes of a reply.
@@ -70,7 +78,7 @@ class Endpoint:
         self._last_failure = ""
 
     def post(self, payload: Any) -> Any:
-        """The parsed reply. Raises `VictimError`."""
+        """The parsed reply, or a list of the events in a streamed one. Raises `VictimError`."""
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(_PassingError),
             stop=lambda state: (
@@ -107,18 +115,22 @@ class Endpoint:
             kind = VictimError if "CERTIFICATE_VERIFY_FAILED" in str(error) else _PassingError
             raise kind(self._message(f"failed with {type(error).__name__}", str(error))) from None
         if not response.is_success:
-            raise self._status_error(response, body)
+            cause = ReplyCause(response.status_code, body.decode(errors="replace"))
+            raise self._status_error(response, body) from cause
+        streamed = response.headers.get("Content-Type", "").startswith("text/event-stream")
         try:
-            reply = json.loads(body)
+            parts = list(map(json.loads, _EVENT.findall(body) if streamed else [body]))
         except (ValueError, RecursionError):
             # Without a Content-Length, a reply that was cut off shows only here.
             kind = VictimError if "Content-Length" in response.headers else _PassingError
             raise kind(self._message("sent a reply that is not JSON", body)) from None
-        if isinstance(reply, dict) and isinstance(reply.get("error") or None, str | dict):
-            detail = str(reply["error"])
-            kind = RefusalError if CONTENT_FILTER.search(detail) else VictimError
-            raise kind(self._message("reported an error", detail))
-        return reply
+        for part in parts:
+            if isinstance(part, dict) and isinstance(part.get("error") or None, str | dict):
+                detail = str(part["error"])
+                kind = RefusalError if CONTENT_FILTER.search(detail) else VictimError
+                cause = ReplyCause(response.status_code, detail)
+                raise kind(self._message("reported an error", detail)) from cause
+        return parts if streamed else parts[0]
 
     def _send(self, content: bytes) -> tuple[httpx.Response, bytes]:
         # httpx times each read apart, so a trickling reply would never time out.

@@ -17,7 +17,10 @@ def placed(value: Any, path: list[str]) -> Any:
 
 
 def picked(document: Any, path: list[str]) -> Any:
-    """What `document` holds at `path`. Raises `LookupError`."""
+    """What `document` holds at `path`. In a list, a word picks the item with that `name`.
+
+    Raises `LookupError`.
+    """
     if not path:
         return document
     step, rest = path[0], path[1:]
@@ -27,4 +30,7 @@ def picked(document: Any, path: list[str]) -> Any:
         return [picked(item, rest) for item in document]
     if isinstance(document, list) and step.isdecimal():
         return picked(document[int(step)], rest)
+    for item in document if isinstance(document, list) else ():
+        if isinstance(item, dict) and item.get("name") == step:
+            return picked(item, rest)
     raise LookupError(step)

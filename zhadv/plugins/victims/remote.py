@@ -21,6 +21,16 @@ class NoLabelError(VictimError):
     """The service took the text, but its reply names no label."""
 
 
+def no_label(speaker: str, reply: object, cut_off: bool = False) -> NoLabelError:
+    """The error for a `reply` that could not be read. It must hold no secret."""
+    if cut_off:
+        return NoLabelError(
+            f"{speaker} was cut off after {reply!r:.80}. If it needs more tokens, raise "
+            "--max-reply-tokens."
+        )
+    return NoLabelError(f"{speaker} replied {reply!r:.80}, not a label.")
+
+
 class RemoteVictim(Victim):
     """`batch_size` is the number of texts in one request."""
 

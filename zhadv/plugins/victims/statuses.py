@@ -3,13 +3,38 @@
 import re
 import time
 from email.utils import parsedate_to_datetime
+from typing import NamedTuple
 
 from zhadv.core.errors import RefusalError, VictimError
 
 # How providers name a content filter where the status alone does not show it.
 CONTENT_FILTER = re.compile(r"content.?(filter|policy)|data.?inspection|moderation|flagged", re.I)
-# A text that is too long also gets a 400, but no filter has judged it.
-_TOO_LONG = re.compile(r"(context|input|max(imum)?).length|too (long|large)", re.I)
+# A text or a reply that is too long also gets a 400, but no filter has judged it.
+_TOO_LONG = re.compile(
+    r"(context|input|max(imum)?).(length|size|window)|too (long|large|many tokens)"
+    r"|(token|output) limit|max_(completion_|new_)?tokens",
+    re.I,
+)
+
+
+class ServerReply(NamedTuple):
+    """The reply that caused an error. Its text may quote a key, so it is never shown."""
+
+    status: int = 0
+    text: str = ""
+
+
+class ReplyCause(Exception):
+    """The `__cause__` of an error that a reply caused. A traceback shows only the status."""
+
+    def __init__(self, status: int, text: str) -> None:
+        super().__init__(status)
+        self.reply = ServerReply(status, text)
+
+
+def server_reply(error: VictimError) -> ServerReply:
+    """The reply that caused `error`. It is empty if the server sent none."""
+    return error.__cause__.reply if isinstance(error.__cause__, ReplyCause) else ServerReply()
 
 
 class RejectedError(VictimError):
