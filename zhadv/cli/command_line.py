@@ -36,7 +36,7 @@ def command_line(victims: Sequence[VictimSpec]) -> str:
                     parameter.opts[0] if value is not False else parameter.secondary_opts[0]
                 )
             if not isinstance(value, bool):
-                words.append(",".join(map(str, value)) if isinstance(value, tuple) else str(value))
+                words.append(_as_typed(parameter, value))
     for name, values in given_options().items():
         words += [
             word for item in values.items() for word in ("--option", f"{name}.{'='.join(item)}")
@@ -46,3 +46,11 @@ def command_line(victims: Sequence[VictimSpec]) -> str:
     if victims:
         words += replace(victims[-1], thresholds={}).arguments() + threshold_arguments(victims)
     return shlex.join(words)
+
+
+def _as_typed(parameter: click.Parameter, value: object) -> str:
+    if not isinstance(value, tuple):
+        return str(value)
+    joined = ",".join(map(str, value))
+    # `--label-column tags,` is a column of lists, and would be another setting without its comma.
+    return joined if isinstance(parameter.type(joined, parameter), tuple) else f"{joined},"

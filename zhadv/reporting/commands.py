@@ -84,10 +84,10 @@ class Command:
         thresholds = [threshold for threshold in own if not threshold.endswith("=none")]
         return self.changed(victim=victims[place], threshold=thresholds)
 
-    def other_victim(self, victim: str) -> Self:
-        """For another `victim`. The old one's options go: a stored command gives them last."""
+    def without_victim(self) -> Self:
+        """Without the victims and their options, which a stored command gives last."""
         kept = takewhile(lambda option: option[0] != "victim", self.options)
-        return replace(self, options=(*kept, ("victim", victim)))
+        return replace(self, options=tuple(kept))
 
 
 def unused_name(stem: str, suffix: str = "") -> str:

@@ -158,7 +158,9 @@ class MendingAdvice(Adviser):
                 out=out,
                 **reading,
             )
-            check = origin.command.other_victim(out).changed(out=origin.new_out("hardened"))
+            check = origin.command.without_victim().changed(
+                victim=out, out=origin.new_out("hardened")
+            )
             both = Command.new("report", origin.out, check.get("out") or "", lang=self.say.lang)
             both = both.changed(out=unused_name("compared", ".html"))
             # An audit of an earlier release does not say whether its victim was hardened.

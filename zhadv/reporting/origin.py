@@ -1,5 +1,6 @@
 """Where one victim's findings came from, as far as a next command needs to know."""
 
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
@@ -62,8 +63,10 @@ class Origin:
         out = unused_name("audit")
         if not self.command.data:
             return Command.new("audit", "DATA", victim="SPEC", out=out)
-        audit = Command(("zhadv", "audit", self.command.data), self.command.options)
-        return audit.changed(**dict.fromkeys(ATTACK_ONLY), out=out)
+        attack = self.command.without_victim()
+        shared = attack.changed(**dict.fromkeys(ATTACK_ONLY), out=out).options
+        victim = self.command.options[len(attack.options) :]
+        return Command(("zhadv", "audit", self.command.data), (*shared, *victim))
 
     def reading(self, prefix: str = "") -> dict[str, str | None]:
         """The options that say how the data is read, or with "train_" the training file."""
@@ -75,11 +78,13 @@ class Origin:
         if not (data and train and learnt) or learnt["sha256"] == self._meta["data"]["sha256"]:
             return "TRAIN", self.reading()
         own, shared = self.reading("train_"), self.reading()
-        if Path(train).is_file() and Path(data).is_file():
-            # An option of the data's held for the training file only if it fitted that file.
-            fitted = asdict(companion(_data_file(train, own), _data_file(data, shared)))
-            shared = {name: _as_option(fitted[name], shared[name]) for name in _READING}
-        return train, {name: own[name] or shared[name] for name in _READING}
+        # An option of the data's held for the training file only if it fitted that file. If the
+        # files can no longer be read, it is taken to have fitted.
+        with suppress(ZhadvError, OSError):
+            if Path(train).is_file() and Path(data).is_file():
+                fitted = asdict(companion(_data_file(train, own), _data_file(data, shared)))
+                shared = {name: _as_option(fitted[name], shared[name]) for name in _READING}
+        return train, shared | {name: value for name, value in own.items() if value is not None}
 
     def _out(self, findings: Findings) -> str:
         """Commands run where the data is, so from any other place only the stored name is right."""
@@ -92,9 +97,10 @@ class Origin:
     def _model_folder(self) -> Path | None:
         """The victim's folder, if it is still there and unchanged. Single runs record no more."""
         folder, digest = Path(self.spec.argument), (self._meta.get("victim") or {}).get("sha256")
-        if "hardened" in self._meta.get("audit", {}) or hardened_parts(folder) is None:
+        if not digest or "hardened" in self._meta.get("audit", {}):
             return None
-        return folder if content_hash(folder) == digest else None
+        is_model = hardened_parts(folder) is not None
+        return folder if is_model and content_hash(folder) == digest else None
 
 
 def _data_file(path: str, options: dict[str, str | None]) -> DataFile:
