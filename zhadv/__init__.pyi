@@ -9,6 +9,7 @@ from .api.disguises import look_up as look_up
 from .api.distance import measure_wmd as measure_wmd
 from .api.evaluation import evaluate as evaluate
 from .api.examples import write_example as write_example
+from .api.exporting import export as export
 from .api.hardening import harden as harden
 from .api.plugins import list_plugins as list_plugins
 from .api.prediction import predict as predict, write_predictions as write_predictions

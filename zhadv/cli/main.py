@@ -28,6 +28,7 @@ COMMANDS = (
     "harden",
     "augment",
     "restore",
+    "export",
     "example",
     "build-dicts",
     "dict",
