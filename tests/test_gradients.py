@@ -10,9 +10,9 @@ import zhadv
 from zhadv import Edit, TrainSettings, VictimError, VictimSpec, apply_edits
 from zhadv.core.rows import Corpus
 from zhadv.engine.answers.checked_victim import CheckedVictim
-from zhadv.models.batching import sorted_batches
 from zhadv.models.classifiers.neural import untrained
 from zhadv.plugins.victims.restored_changes import restored_changes
+from zhadv.runtime.classifiers.batching import sorted_batches
 
 TEXT = "饭菜很好吃，送餐真快"
 CLASSIFIER = "AutoModelForSequenceClassification"

@@ -33,7 +33,7 @@ def corpus(seed, label=str):
 @pytest.mark.parametrize("label", [str, lambda number: (str(number),)])
 def test_a_sparse_model_learns_and_reloads(model, label, tmp_path):
     trained, test = train_classifier(corpus(0, label), TrainSettings(model)), corpus(1)
-    assert trained.weight.nnz < 0.3 * np.prod(trained.weight.shape)
+    assert len(trained.weight.data) < 0.3 * len(trained.tfidf.features) * CLASSES
     scores = trained.predict(test.texts)
     assert [trained.labels[index] for index in scores.argmax(1)] == test.labels
     trained.save(tmp_path)

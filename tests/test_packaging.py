@@ -51,6 +51,7 @@ def test_start_up_imports_nothing_heavy(argument):
         ("xgboost", "train train.csv --model xgboost --out m", "xgboost"),
         ("imblearn", "train train.csv --model linear --sampler smote --out m", "smote"),
         ("gensim", "train train.csv --vectors train --out m", "vectors"),
+        ("onnxruntime", f"export {ROOT}/tests/stored/textcnn-1 --name a --out a", "export"),
         ("ot", "evaluate run.jsonl --wmd", "wmd"),
         ("distributed", "attack --scorer random --scheduler tcp://127.0.0.1:1", "dask"),
     ],

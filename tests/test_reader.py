@@ -10,7 +10,8 @@ from hypothesis import given, strategies as st
 from zhadv.core.edits import Edit, apply_edits
 from zhadv.core.rows import Corpus
 from zhadv.defence.normalizing import fit_reader
-from zhadv.models.classifiers.sound_grams import SoundGrams
+from zhadv.models.classifiers.sound_grams import fit_sound_grams
+from zhadv.models.classifiers.tfidf import as_matrix
 from zhadv.plugins.dictionary import open_dictionary
 
 ROWS = ["这里的WiFi很好，菜也好吃👍", "味道不错，送了100个", "不好吃，太差了"] * 3
@@ -101,9 +102,10 @@ def test_its_edits_give_its_reading(reader, text):
 
 def test_sound_features_are_shared_and_outlast_a_swap():
     corpus = Corpus(["很喜欢", "很讨厌", "真喜欢"], ["a", "b", "a"])
-    features, fitted = SoundGrams.fit(corpus, open_dictionary().traits())
-    rows = features.transform(["喜欢", "洗獾", "欢喜", "讨厌", "", "鼋"]).toarray()
-    assert np.array_equal(fitted.toarray(), features.transform(corpus.texts).toarray())
+    features, fitted = fit_sound_grams(corpus, open_dictionary().traits())
+    texts = [*corpus.texts, "喜欢", "洗獾", "欢喜", "讨厌", "", "鼋"]
+    own, rows = np.split(as_matrix(features.transform(texts), features).toarray(), [len(corpus)])
+    assert np.array_equal(fitted.toarray(), own)
     assert (rows @ rows[0] > 0.5).tolist() == [True, True, True, False, False, False]
     assert not rows[4:].any()
 

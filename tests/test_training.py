@@ -22,14 +22,16 @@ from zhadv.core.rows import Corpus
 from zhadv.core.train_settings import NETWORKS, TFIDF_MODELS, TrainSettings
 from zhadv.data.dataset import open_dataset
 from zhadv.data.example import EXAMPLE
-from zhadv.models.batching import shuffled_batches, sorted_batches
+from zhadv.models.batching import shuffled_batches
 from zhadv.models.classifiers.layers import BiRecurrent, Tokens, with_positions
 from zhadv.models.classifiers.quality import measure_quality, quality_of
-from zhadv.models.classifiers.surface import Surface, final_words, measure
+from zhadv.models.classifiers.surface import fit_surface
 from zhadv.models.classifiers.training import train_classifier
 from zhadv.models.convolution import PooledConvolution
 from zhadv.models.device import pick_device
 from zhadv.models.folder import load_classifier
+from zhadv.runtime.classifiers.batching import sorted_batches
+from zhadv.runtime.classifiers.surface import final_words, measure
 
 MODELS = (*NETWORKS, *TFIDF_MODELS)
 CUES = {"好评": "喜欢", "差评": "讨厌", "广告": "优惠"}
@@ -256,7 +258,7 @@ def test_surface_features_and_final_words():
     assert len(values) == 11
     assert (values["capitals"], values["smilies"], values["share of distinct words"]) == (2, 1, 0.5)
     corpus = Corpus(["好吃？", "难吃啊？", "好吃。", "难吃啊。"], ["问", "问", "答", "答"])
-    surface = Surface.fit(corpus)
+    surface = fit_surface(corpus)
     assert (len(surface.names), surface.names[0]) == (8, "question marks")
     np.testing.assert_allclose(surface.transform(corpus.texts)[:, 0], [1, 1, -1, -1])
 

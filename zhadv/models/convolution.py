@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from zhadv.models.vocabulary import Bags
+from zhadv.runtime.classifiers.vocabulary import Bags
 
 # Windows scored at once: small enough to stay in the processor's cache.
 WINDOWS_PER_CHUNK = 4096

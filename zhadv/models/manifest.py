@@ -3,7 +3,8 @@
 import shutil
 import tempfile
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -75,13 +76,7 @@ def check_destination(folder: Path) -> None:
                 f"{folder} holds {others[0]}, which is no part of its model and would be lost. "
                 "Move it, or choose another folder."
             )
-    if folder.exists() and folder.samefile(Path.cwd()):
-        raise ZhadvError("A model cannot replace the current folder. Name a folder inside it.")
-    parent = next(path for path in folder.resolve().parents if path.exists())
-    try:
-        tempfile.TemporaryDirectory(dir=parent).cleanup()
-    except OSError as error:
-        raise ZhadvError(f"Cannot write {folder}: {error.strerror}.") from error
+    check_writable(folder)
 
 
 def write_folder(
@@ -89,15 +84,33 @@ def write_folder(
 ) -> None:
     """Save what `write` puts in a folder. An older model stays until the new one is whole."""
     check_destination(folder)
+    with replacing_folder(folder) as draft:
+        write(draft)
+        files = {path.name: content_hash(path) for path in sorted(draft.iterdir())}
+        header = {"format": FORMAT, "format_version": version, "zhadv": VERSION}
+        write_json(draft / MANIFEST, header | fields | {"files": files}, indent=2)
+
+
+def check_writable(folder: Path) -> None:
+    """Raise unless `replacing_folder` can put a new folder at `folder`."""
+    if folder.exists() and folder.samefile(Path.cwd()):
+        raise ZhadvError("The output cannot replace the current folder. Name a folder inside it.")
+    parent = next(path for path in folder.resolve().parents if path.exists())
+    try:
+        tempfile.TemporaryDirectory(dir=parent).cleanup()
+    except OSError as error:
+        raise ZhadvError(f"Cannot write {folder}: {error.strerror}.") from error
+
+
+@contextmanager
+def replacing_folder(folder: Path) -> Iterator[Path]:
+    """Yield an empty folder. On success it takes the place of `folder` and all that this holds."""
     folder = folder.resolve()
     older = folder.with_name(f"{folder.name}.{uuid.uuid4().hex[:8]}.old")
     try:
         with replacing(folder) as draft:
             draft.mkdir()
-            write(draft)
-            files = {path.name: content_hash(path) for path in sorted(draft.iterdir())}
-            header = {"format": FORMAT, "format_version": version, "zhadv": VERSION}
-            write_json(draft / MANIFEST, header | fields | {"files": files}, indent=2)
+            yield draft
             if folder.exists():
                 folder.rename(older)
     except BaseException:

@@ -17,8 +17,6 @@ from zhadv.models.training_rows import TrainingRows
 #: Each character's sound and glyph features.
 Traits = Mapping[str, Sequence[str]]
 
-WEIGHTS = "weights.safetensors"
-
 
 class Classifier(Victim):
     """Answers with an array of probabilities, or of sigmoids if `multi_label`."""

@@ -10,6 +10,7 @@ from scipy.special import log_softmax
 from zhadv.core.rows import Corpus
 from zhadv.models.classifiers.indicators import indicators
 from zhadv.models.classifiers.linear import LinearClassifier
+from zhadv.models.classifiers.tfidf import as_matrix
 
 SHARES = (0.0, 0.1, 0.2, 0.4)
 # Added to each feature's sum in a class. The features are scaled, so a row adds about 0.1.
@@ -22,11 +23,12 @@ def blend_naive_bayes(model: LinearClassifier, rows: Corpus, dev: Corpus) -> Non
     """`model` has learnt from `rows`. It is left alone if it is multi-label, or sparse."""
     if model.multi_label or not isinstance(model.weight, np.ndarray):
         return
-    sums = model.tfidf.transform(rows.texts).T @ indicators(rows.labels, model.labels).astype(float)
+    learnt, held = (as_matrix(model.tfidf.transform(c.texts), model.tfidf) for c in (rows, dev))
+    sums = learnt.T @ indicators(rows.labels, model.labels).astype(float)
     sums *= (sums.sum() / len(model.labels)) / sums.sum(0).clip(SMOOTHING)  # as if of equal size
     ratios = np.log(sums + SMOOTHING)
     ratios -= ratios.mean(1, keepdims=True)
-    own, added = model.logits(dev.texts), model.tfidf.transform(dev.texts) @ ratios
+    own, added = model.logits(dev.texts), held @ ratios
     truth = indicators(dev.labels, model.labels)
 
     def loss(share: float) -> float:

@@ -5,15 +5,17 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array, csr_matrix
+from scipy.sparse import csr_matrix
 
 from zhadv.core.errors import import_extra
 from zhadv.core.rows import Corpus
 from zhadv.core.train_settings import TrainSettings
 from zhadv.models.classifiers.base import Classifier, Traits
-from zhadv.models.classifiers.features import fit_features, read_features
+from zhadv.models.classifiers.features import fit_features
 from zhadv.models.classifiers.problems import problems
-from zhadv.models.classifiers.tfidf import Features
+from zhadv.models.classifiers.tfidf import as_matrix
+from zhadv.runtime.classifiers.features import Features, SparseRows
+from zhadv.runtime.classifiers.linear import read_features
 
 ROUNDS = 100
 # Every split scans every feature, and trees make little use of rare ones.
@@ -37,8 +39,8 @@ class BoostedClassifier(Classifier):
     def logits(self, texts: Sequence[str]) -> np.ndarray:
         return self.tfidf.apply(self._margins, texts).reshape(len(texts), len(self.labels))
 
-    def _margins(self, features: csr_array) -> np.ndarray:
-        matrix = csr_matrix(features)  # XGBoost takes only the older type.
+    def _margins(self, features: SparseRows) -> np.ndarray:
+        matrix = csr_matrix(as_matrix(features, self.tfidf))  # XGBoost takes only the older type.
         return np.column_stack(
             [booster.inplace_predict(matrix, predict_type="margin") for booster in self.boosters]
         )

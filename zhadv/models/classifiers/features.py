@@ -1,14 +1,13 @@
 """Chooses the features of a TF-IDF model."""
 
-from pathlib import Path
-
 from scipy.sparse import csr_array
 
 from zhadv.core.rows import Corpus
 from zhadv.core.text import Unit
 from zhadv.models.classifiers.base import Traits
-from zhadv.models.classifiers.sound_grams import SOUND_GRAMS, SoundGrams
-from zhadv.models.classifiers.tfidf import Features, Tfidf
+from zhadv.models.classifiers.sound_grams import fit_sound_grams
+from zhadv.models.classifiers.tfidf import fit_tfidf
+from zhadv.runtime.classifiers.features import Features
 
 
 def fit_features(
@@ -16,9 +15,5 @@ def fit_features(
 ) -> tuple[Features, csr_array]:
     """At `most` so many features, and those of `corpus`, whose last `copies` rows are disguises."""
     if traits and unit == "char":
-        return SoundGrams.fit(corpus, traits, most, copies)
-    return Tfidf.fit(corpus.texts, unit, traits, most)
-
-
-def read_features(folder: Path, unit: Unit) -> Features:
-    return SoundGrams.read(folder) if (folder / SOUND_GRAMS).exists() else Tfidf.read(folder, unit)
+        return fit_sound_grams(corpus, traits, most, copies)
+    return fit_tfidf(corpus.texts, unit, traits, most)

@@ -8,9 +8,9 @@ import numpy as np
 import torch
 
 from zhadv.core.text import split_units
-from zhadv.models.classifiers.tokens import tokenize
 from zhadv.models.linearisation import COPIES, Linearisation, as_rows, token_gradients
-from zhadv.models.vocabulary import TokenBatch
+from zhadv.runtime.classifiers.tokens import tokenize
+from zhadv.runtime.classifiers.vocabulary import TokenBatch
 
 if TYPE_CHECKING:
     from zhadv.models.classifiers.neural import NetworkClassifier

@@ -6,6 +6,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+#: Sets the longest wavelength of the position encoding, as in the Transformer.
+POSITION_BASE = 10_000
+
 
 class Tokens(NamedTuple):
     """A batch. `ids` is (texts, steps) and indexes `vectors`, whose row 0 is zero and pads."""
@@ -28,7 +31,9 @@ def with_positions(tokens: Tokens) -> Tokens:
     """Add the Transformer's sinusoids, which makes every token of the batch a distinct one."""
     steps, dimensions = tokens.ids.shape[1], tokens.vectors.shape[1]
     index = torch.arange(dimensions).to(tokens.vectors)
-    angles = torch.arange(steps).to(index)[:, None] / 10_000 ** ((index - index % 2) / dimensions)
+    angles = torch.arange(steps).to(index)[:, None] / POSITION_BASE ** (
+        (index - index % 2) / dimensions
+    )
     # The Transformer scales its embeddings up by this factor; the proportion is the same.
     encoding = torch.where(index % 2 == 0, angles.sin(), angles.cos()) / dimensions**0.5
     vectors = functional.pad((tokens.sequences() + encoding).flatten(0, 1), (0, 0, 1, 0))

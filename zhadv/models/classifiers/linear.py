@@ -5,70 +5,45 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import load, save
 from scipy.sparse import csr_array
 
 from zhadv.core.errors import ZhadvError
 from zhadv.core.rows import Corpus
 from zhadv.core.train_settings import TrainSettings
-from zhadv.models.classifiers.base import WEIGHTS, Classifier, Traits
-from zhadv.models.classifiers.features import fit_features, read_features
+from zhadv.models.classifiers.base import Classifier, Traits
+from zhadv.models.classifiers.features import fit_features
 from zhadv.models.classifiers.indicators import indicators
 from zhadv.models.classifiers.problems import problems
-from zhadv.models.classifiers.tfidf import Features
 from zhadv.models.logistic import fit_logistic
 from zhadv.models.many_classes import fit_each_class, log_count_ratio, too_many_classes
+from zhadv.runtime.classifiers.features import Features, SparseRows
+from zhadv.runtime.classifiers.linear import LinearModel, read_linear
 
 INVERSE_PENALTY = 10.0
-# The arrays of a CSR matrix, in which a model of very many classes keeps its weights.
-SPARSE_PARTS = ("data", "indices", "indptr")
 # The weight and bias of each column of logits.
 Fitted = tuple[np.ndarray, np.ndarray]
 
 
-class LinearClassifier(Classifier):
+class LinearClassifier(LinearModel, Classifier):
     def __init__(
         self,
         settings: TrainSettings,
         labels: Sequence[str],
         multi_label: bool,
         tfidf: Features,
-        weight: np.ndarray | csr_array,
+        weight: np.ndarray | SparseRows,
         bias: np.ndarray,
     ) -> None:
-        super().__init__(settings, labels, multi_label)
-        self.tfidf = tfidf
-        if isinstance(weight, np.ndarray):
-            weight = np.ascontiguousarray(weight)
-        self.weight = weight.reshape(len(tfidf.features), len(labels))
-        self.bias = bias
-
-    def logits(self, texts: Sequence[str]) -> np.ndarray:
-        return self.tfidf.apply(self._logits, texts)
-
-    def _logits(self, features: csr_array) -> np.ndarray:
-        sums = features @ self.weight
-        return (sums if isinstance(sums, np.ndarray) else sums.toarray()) + self.bias
-
-    def write_files(self, folder: Path) -> None:
-        self.tfidf.write(folder)
-        if isinstance(self.weight, np.ndarray):
-            arrays = {"weight": self.weight}
-        else:
-            arrays = {name: getattr(self.weight, name) for name in SPARSE_PARTS}
-        (folder / WEIGHTS).write_bytes(save(arrays | {"bias": self.bias}))
+        if len(bias) != len(labels):
+            raise ValueError(f"the weights are for {len(bias)} labels")
+        Classifier.__init__(self, settings, labels, multi_label)
+        LinearModel.__init__(self, tfidf, weight, bias)
 
 
 def read(
     folder: Path, settings: TrainSettings, labels: list[str], multi_label: bool, device: str
 ) -> LinearClassifier:
-    arrays = load((folder / WEIGHTS).read_bytes())
-    tfidf = read_features(folder, settings.unit)
-    weight = arrays.get("weight")
-    if weight is None:
-        parts = tuple(arrays[name] for name in SPARSE_PARTS)
-        weight = csr_array(parts, shape=(len(tfidf.features), len(arrays["bias"])))
-    return LinearClassifier(settings, labels, multi_label, tfidf, weight, arrays["bias"])
+    return LinearClassifier(settings, labels, multi_label, *read_linear(folder, settings.unit))
 
 
 def fit(
@@ -78,8 +53,9 @@ def fit(
     tfidf, features = fit_features(corpus, settings.unit, traits, copies)
     inverse_penalty = INVERSE_PENALTY * (1 - copies / len(corpus))
     if too_many_classes(features, len(corpus.classes)):
-        sparse = _fit_many_classes(features, corpus, settings, inverse_penalty)
-        return LinearClassifier(settings, corpus.classes, corpus.multi_label, tfidf, *sparse)
+        matrix, bias = _fit_many_classes(features, corpus, settings, inverse_penalty)
+        sparse = SparseRows(matrix.data, matrix.indices, matrix.indptr)
+        return LinearClassifier(settings, corpus.classes, corpus.multi_label, tfidf, sparse, bias)
     regress = _nbsvm if settings.model == "nbsvm" else fit_logistic
     fitted = [
         regress(*problem, inverse_penalty) for problem in problems(features, corpus, settings)

@@ -1,8 +1,5 @@
 """The papers' networks: an embedding, one of several encoders, and a linear layer."""
 
-from typing import NamedTuple
-
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -10,19 +7,13 @@ from torch.nn import functional
 from zhadv.core.train_settings import TrainSettings
 from zhadv.models.classifiers.layers import Attention, BiRecurrent, Tokens, with_positions
 from zhadv.models.convolution import PooledConvolution, TokenEmbedding
-from zhadv.models.vocabulary import TokenBatch
+from zhadv.runtime.classifiers.inputs import Batch
+from zhadv.runtime.classifiers.vocabulary import TokenBatch
 
 WIDTHS = (2, 3, 4, 5)
 TOKEN_DROPOUT = 0.1
 VECTOR_DROPOUT = 0.2
 DROPOUT = 0.5
-
-
-class Batch(NamedTuple):
-    texts: TokenBatch
-    #: For `ssu-bg`: the sentence-final words, and the surface features.
-    endings: TokenBatch | None = None
-    surface: np.ndarray | None = None
 
 
 class TextCNN(nn.Module):

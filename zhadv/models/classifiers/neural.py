@@ -2,56 +2,28 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import torch
 from safetensors.torch import load, save
 
-from zhadv.core.files import read_json, write_json
 from zhadv.core.rows import Corpus
 from zhadv.core.surrogate import Change
 from zhadv.core.train_settings import TRAIN_VECTORS, TrainSettings
-from zhadv.models.batching import sorted_batches
-from zhadv.models.classifiers.base import WEIGHTS, Classifier, Traits
+from zhadv.models.classifiers.base import Classifier, Traits
 from zhadv.models.classifiers.gradients import linearise
-from zhadv.models.classifiers.networks import Batch, Network
-from zhadv.models.classifiers.surface import Surface, final_words
-from zhadv.models.classifiers.tokens import tokenize
+from zhadv.models.classifiers.networks import Network
+from zhadv.models.classifiers.surface import fit_surface
 from zhadv.models.device import pick_device
 from zhadv.models.vectors import load_vectors, train_vectors
-from zhadv.models.vocabulary import EncodedTexts, Vocabulary
+from zhadv.runtime.classifiers.inputs import Encoded, Inputs
+from zhadv.runtime.classifiers.linear import WEIGHTS
+from zhadv.runtime.classifiers.tokens import tokenize
+from zhadv.runtime.classifiers.vocabulary import Vocabulary
 
 logger = logging.getLogger("zhadv")
-
-TOKENS_PER_BATCH = 16_384
-INPUTS = "vocabulary.json"
-
-
-class Encoded:
-    """Texts as a network reads them, cut to `max_length` units if that is given."""
-
-    def __init__(
-        self, texts: Sequence[str], model: "NetworkClassifier", max_length: int | None = None
-    ) -> None:
-        unit = model.settings.unit
-        tokens = [tokenize(text, unit) for text in texts]
-        self.truncated = sum(len(text) > max_length for text in tokens) if max_length else 0
-        self._texts = EncodedTexts([text[:max_length] for text in tokens], model.vocabulary)
-        self.lengths = self._texts.lengths
-        self._extras = None
-        if model.surface:
-            endings = [final_words(text) for text in texts]
-            if unit == "char":
-                endings = [list("".join(words)) for words in endings]
-            self._extras = EncodedTexts(endings, model.vocabulary), model.surface.transform(texts)
-
-    def batch(self, rows: np.ndarray) -> Batch:
-        if not self._extras:
-            return Batch(self._texts.batch(rows))
-        endings, surface = self._extras
-        return Batch(self._texts.batch(rows), endings.batch(rows), surface[rows])
 
 
 class NetworkClassifier(Classifier):
@@ -64,21 +36,15 @@ class NetworkClassifier(Classifier):
     offers_gradients = True
 
     def __init__(
-        self,
-        settings: TrainSettings,
-        labels: Sequence[str],
-        multi_label: bool,
-        vocabulary: Vocabulary,
-        surface: Surface | None,
+        self, settings: TrainSettings, labels: Sequence[str], multi_label: bool, inputs: Inputs
     ) -> None:
         super().__init__(settings, labels, multi_label)
-        self.vocabulary = vocabulary
-        self.surface = surface
-        sizes = len(vocabulary.features), len(labels), len(surface.names) if surface else 0
-        self.network = Network(settings, *sizes)
+        self.inputs, self.vocabulary = inputs, inputs.vocabulary
+        extras = len(inputs.surface.names) if inputs.surface else 0
+        self.network = Network(settings, len(self.vocabulary.features), len(labels), extras)
 
     def encode(self, texts: Sequence[str]) -> Encoded:
-        return Encoded(texts, self, self.settings.max_length)
+        return Encoded(texts, self.inputs, self.settings.max_length)
 
     def forward(self, encoded: Encoded, rows: np.ndarray) -> torch.Tensor:
         return self.network(encoded.batch(rows))
@@ -87,12 +53,10 @@ class NetworkClassifier(Classifier):
         self.network.double().eval().requires_grad_(False)
 
     def logits(self, texts: Sequence[str]) -> np.ndarray:
-        encoded = Encoded(texts, self)
-        logits = np.empty((len(texts), len(self.labels)))
         with torch.no_grad():
-            for rows in sorted_batches(encoded.lengths, self.batch_size, TOKENS_PER_BATCH):
-                logits[rows] = self.forward(encoded, rows).cpu().numpy()
-        return logits
+            return self.inputs.apply(
+                lambda batch: self.network(batch).cpu().numpy(), texts, self.batch_size
+            )
 
     def estimate_changes(
         self, text: str, changes: Sequence[Change], weights: Sequence[float]
@@ -100,13 +64,7 @@ class NetworkClassifier(Classifier):
         return linearise(self, text, weights).estimate(changes)
 
     def write_files(self, folder: Path) -> None:
-        vocabulary = self.vocabulary
-        inputs = {
-            "features": vocabulary.features,
-            "traits": {char: list(names) for char, names in vocabulary.traits.items()},
-            "surface": self.surface and asdict(self.surface),
-        }
-        write_json(folder / INPUTS, inputs)
+        self.inputs.write(folder)
         weights = {name: value.float() for name, value in self.network.state_dict().items()}
         (folder / WEIGHTS).write_bytes(save(weights))
 
@@ -114,11 +72,9 @@ class NetworkClassifier(Classifier):
 def read(
     folder: Path, settings: TrainSettings, labels: list[str], multi_label: bool, device: str
 ) -> NetworkClassifier:
-    inputs = read_json(folder / INPUTS)
-    vocabulary = Vocabulary(inputs["features"], settings.spelled, inputs["traits"])
-    surface = inputs["surface"] and Surface(**inputs["surface"])
+    inputs = Inputs.read(folder, settings.unit, settings.spelled)
     with torch.random.fork_rng(devices=[]):
-        model = NetworkClassifier(settings, labels, multi_label, vocabulary, surface)
+        model = NetworkClassifier(settings, labels, multi_label, inputs)
     try:
         model.network.load_state_dict(load((folder / WEIGHTS).read_bytes()))
     except RuntimeError as error:
@@ -144,10 +100,11 @@ def untrained(
     elif settings.vectors:
         vectors = load_vectors(settings.vectors, vocabulary.features)
         settings = replace(settings, dimensions=len(next(iter(vectors.values()))))
-    surface = Surface.fit(corpus) if settings.model == "ssu-bg" else None
+    surface = fit_surface(corpus) if settings.model == "ssu-bg" else None
     if surface:
         logger.info("Surface features: %s.", ", ".join(surface.names))
-    model = NetworkClassifier(settings, corpus.classes, corpus.multi_label, vocabulary, surface)
+    inputs = Inputs(settings.unit, vocabulary, surface)
+    model = NetworkClassifier(settings, corpus.classes, corpus.multi_label, inputs)
     _start_from(vectors, vocabulary, model.network.embedding.weight.data)
     model.network.to(pick_device(device))
     return model

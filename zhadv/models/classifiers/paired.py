@@ -16,14 +16,11 @@ from zhadv.core.train_settings import TrainSettings
 from zhadv.models.classifiers import linear
 from zhadv.models.classifiers.base import Classifier
 from zhadv.models.classifiers.indicators import indicators
+from zhadv.runtime.classifiers.paired import PARTNER, PARTNER_UNIT, SHARE, paired_logits
 
-PARTNER = "partner"
-SHARE = "share.json"
-PARTNER_SETTINGS = TrainSettings("linear")
+PARTNER_SETTINGS = TrainSettings("linear", PARTNER_UNIT)
 # The linear model's shares of the answer, from the one that is preferred.
 SHARES = (0.5, 0.25, 0.0)
-# Keeps a certain probability from becoming an infinite logit.
-EPSILON = np.finfo(float).eps
 
 
 class PairedClassifier(Classifier):
@@ -36,12 +33,9 @@ class PairedClassifier(Classifier):
 
     def logits(self, texts: Sequence[str]) -> np.ndarray:
         self.main.batch_size = self.batch_size
-        mean = (1 - self.share) * self.main.predict(texts) + self.share * self.partner.predict(
-            texts
-        )
+        logits = paired_logits(self.main, self.partner, self.share, self.multi_label, texts)
         self.truncated = self.main.truncated
-        mean = mean.clip(EPSILON, 1 - EPSILON)
-        return np.log(mean / (1 - mean) if self.multi_label else mean)
+        return logits
 
     def estimate_changes(
         self, text: str, changes: Sequence[Change], weights: Sequence[float]

@@ -8,7 +8,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from zhadv.core.errors import ZhadvError
 from zhadv.core.train_settings import TrainSettings
-from zhadv.models.classifiers.tfidf import Tfidf
+from zhadv.models.classifiers.tfidf import as_matrix, fit_tfidf
 
 # The space, the radius and the densest point are all estimated from this many rows.
 SAMPLE = 3000
@@ -24,12 +24,12 @@ def text_points(
     """The texts' TF-IDF, reduced by a truncated SVD."""
     sample = [texts[row] for row in rng.permutation(len(texts))[:SAMPLE]]
     try:
-        tfidf, features = Tfidf.fit(sample, settings.unit)
+        tfidf, features = fit_tfidf(sample, settings.unit)
     except ZhadvError:  # With no features, the texts are all alike.
         return np.zeros((len(texts), 1))
     _, _, axes = randomized_svd(features, DIMENSIONS, random_state=settings.seed)
     projection = np.ascontiguousarray(axes.T)
-    return tfidf.apply(lambda chunk: chunk @ projection, texts)
+    return tfidf.apply(lambda chunk: as_matrix(chunk, tfidf) @ projection, texts)
 
 
 def layers(points: np.ndarray, rings: int, rng: np.random.Generator) -> list[np.ndarray]:

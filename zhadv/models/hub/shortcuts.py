@@ -1,7 +1,7 @@
 """Quicker ways to run a Transformer classifier. They change its answers only by rounding."""
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from typing import Any
 
 import torch
@@ -45,11 +45,17 @@ def shortcuts(network: Any) -> Iterator[None]:
         has_avx512 = torch.backends.cpu.get_cpu_capability() == "AVX512"
         if network.device.type == "cpu" and has_avx512 and torch.backends.mkldnn.is_available():
             stack.enter_context(_UsingOneDnn())
-        if network.config.model_type in FIRST_TOKEN_MODELS:
-            # After the last attention, tokens no longer affect each other.
-            after_attention = network.base_model.encoder.layer[-1].attention.output
-            stack.enter_context(after_attention.register_forward_pre_hook(_first_token_only))
+        stack.enter_context(skipping_unread_tokens(network))
         yield
+
+
+def skipping_unread_tokens(network: Any) -> AbstractContextManager[Any]:
+    """Inside this block, the last layer leaves out the tokens that the head does not read."""
+    if network.config.model_type not in FIRST_TOKEN_MODELS:
+        return nullcontext()
+    # After the last attention, tokens no longer affect each other.
+    after_attention = network.base_model.encoder.layer[-1].attention.output
+    return after_attention.register_forward_pre_hook(_first_token_only)
 
 
 def _first_token_only(module: Any, states: tuple[Tensor, ...]) -> tuple[Tensor, ...]:

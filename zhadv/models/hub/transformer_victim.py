@@ -11,9 +11,9 @@ import torch
 from zhadv.core.probabilities import probabilities
 from zhadv.core.surrogate import Change
 from zhadv.core.victim import Victim
-from zhadv.models.batching import sorted_batches
 from zhadv.models.hub.gradients import TransformerGradients
 from zhadv.models.hub.shortcuts import shortcuts
+from zhadv.runtime.classifiers.batching import sorted_batches, unpadded_batches
 
 # A CPU gains nothing from larger batches, and smaller ones hold less padding.
 CPU_TOKENS_PER_BATCH = 1024
@@ -87,9 +87,7 @@ class TransformerVictim(Victim):
             yield from sorted_batches(lengths, self.batch_size, max_tokens, max_padding)
             return
         max_rows = self.batch_size if self._takes_batches else 1
-        for length in np.unique(lengths):
-            rows = np.flatnonzero(lengths == length)
-            yield from (rows[part] for part in sorted_batches(lengths[rows], max_rows, max_tokens))
+        yield from unpadded_batches(lengths, max_rows, max_tokens)
 
     @cached_property
     def _takes_padding(self) -> bool:

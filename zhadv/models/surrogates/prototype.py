@@ -11,7 +11,7 @@ from safetensors.numpy import load_file, save_file
 from zhadv.core.files import read_json, write_json
 from zhadv.core.surrogate import Change
 from zhadv.core.text import Unit
-from zhadv.models.vocabulary import Vocabulary
+from zhadv.runtime.classifiers.vocabulary import Vocabulary
 
 WIDTHS = (3, 4, 5)
 FILTERS = 128

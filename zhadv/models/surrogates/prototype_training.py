@@ -15,7 +15,7 @@ from zhadv.models.convolution import PooledConvolution, TokenEmbedding
 from zhadv.models.surrogates.ensemble import class_examples
 from zhadv.models.surrogates.prototype import FILTERS, TAPS, WIDTHS, PrototypeNetwork
 from zhadv.models.training_rows import text_hashes
-from zhadv.models.vocabulary import EncodedTexts, TokenBatch, Vocabulary
+from zhadv.runtime.classifiers.vocabulary import EncodedTexts, TokenBatch, Vocabulary
 
 # The AEGP paper's counts of texts for each class of an episode.
 SUPPORT = 128

@@ -16,18 +16,15 @@ from zhadv.plugins.context import Context
 from zhadv.plugins.options import call_factory
 from zhadv.plugins.registry import registry
 from zhadv.plugins.victims.defended import DefendedVictim, WindowedVictim
-from zhadv.runtime.reader import READER, Reader
+from zhadv.runtime.hardened import GUARD, RESTORER, load_guard, load_reader
+from zhadv.runtime.reader import Reader
 from zhadv.runtime.window_guard import WindowGuard
 
 if TYPE_CHECKING:
     from zhadv.defence.hardening import Preprocessor
 
-#: Where a hardened model keeps the restorer that reads texts before it does.
-RESTORER = "restore"
-#: Names a registered defence that reads them first of all.
+#: Names a registered defence that reads texts before the model and its own reader do.
 DEFENCE = "defence.json"
-#: How a model with guarded labels resists padding.
-GUARD = "windows.json"
 
 
 def open_folder(argument: str, spec: VictimSpec) -> Victim:
@@ -37,17 +34,13 @@ def open_folder(argument: str, spec: VictimSpec) -> Victim:
             f"The victim {spec.name} is not a model folder. Other victims start with their kind: "
             "py:FILE:NAME, hf:, sklearn:, keywords:, openai: or http(s)://."
         )
-    model, restorer, guard, extra = load_classifier(folder, spec.device), None, None, None
-    if (folder / RESTORER).exists():
-        from zhadv.defence.restoring.restorer import Restorer
+    model = load_classifier(folder, spec.device)
+    return defended(model, load_guard(folder), load_reader(folder), named_defence(folder))
 
-        restorer = Restorer.load(folder / RESTORER)
-    reader = Reader.load(folder, restorer) if (folder / READER).exists() else restorer
-    if (folder / GUARD).exists():
-        guard = WindowGuard(**read_json(folder / GUARD))
-    if (folder / DEFENCE).exists():
-        extra = open_defence(**read_json(folder / DEFENCE))
-    return defended(model, guard, reader, extra)
+
+def named_defence(folder: Path) -> Defence | None:
+    """The defence that `harden --defence` put in front of the model in `folder`."""
+    return open_defence(**read_json(folder / DEFENCE)) if (folder / DEFENCE).exists() else None
 
 
 def defended(model: Victim, guard: WindowGuard | None, *defences: Defence | None) -> Victim:

@@ -1,0 +1,1 @@
+"""Turns a model, a restorer or a matcher into a package that needs neither zhadv nor torch."""

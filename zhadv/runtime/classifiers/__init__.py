@@ -1,0 +1,1 @@
+"""The part of each classifier that predicts. `zhadv.models.classifiers` trains them."""
