@@ -34,7 +34,8 @@ class LinearModel:
         weight, shape = self.weight, (rows.row_count(), len(self.bias))
         if isinstance(weight, np.ndarray):
             sums, filled = np.zeros(shape), rows.indptr[:-1] < rows.indptr[1:]
-            terms = weight.take(rows.indices, axis=0) * rows.data[:, None]
+            terms = weight.take(rows.indices, axis=0)
+            terms *= rows.data[:, None]  # in place, which is several times quicker
             sums[filled] = np.add.reduceat(terms, rows.indptr[:-1][filled])
             return sums
         firsts = weight.indptr[rows.indices]
