@@ -76,6 +76,8 @@ class Strategy:
     needs_neighbours = False
     #: It has proposals at punctuation, symbols and white space, so searches visit those too.
     edits_symbols = False
+    #: Its candidates take no table look-ups and often suffice, so `query` starts with these alone.
+    tried_first = False
     #: For `restore`: what its forms keep, and the cost in nats of reading its closest one back.
     resemblance: Resemblance = "look"
     reading_cost = 6.0

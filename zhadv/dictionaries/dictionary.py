@@ -46,7 +46,9 @@ class TableInfo(NamedTuple):
 
 
 def _unpack(ranked: str) -> tuple[Candidate, ...]:
-    return tuple(Candidate(text, hundredths / 100) for text, hundredths in json.loads(ranked))
+    # A named tuple's own constructor is Python code, and would take longer than the look-up.
+    pairs = json.loads(ranked)
+    return tuple([tuple.__new__(Candidate, (text, close / 100)) for text, close in pairs])
 
 
 def sqlite_uri(path: PurePath) -> str:
@@ -64,6 +66,7 @@ class Dictionary:
         self.word = lru_cache(CACHED_LOOK_UPS)(self._word)
         self.readings = lru_cache(CACHED_LOOK_UPS)(self._readings)
         self.syllables = lru_cache(CACHED_LOOK_UPS)(self._syllables)
+        self.toned = lru_cache(CACHED_LOOK_UPS)(self._toned)
 
     def close(self) -> None:
         self._database.close()
@@ -173,8 +176,8 @@ class Dictionary:
                 found.append(self.usual_syllable(word[start]))
         return tuple(found)
 
-    def toned(self, word: str) -> list[str]:
-        """As `syllables`, with tones: ["yin2", "hang2"]."""
+    def _toned(self, word: str) -> tuple[str, ...]:
+        """As `syllables`, with tones: ("yin2", "hang2")."""
         found = [
             next((each for each in self.readings(char) if toneless(each) == syllable), syllable)
             for char, syllable in zip(word, self.syllables(word), strict=True)
@@ -184,7 +187,7 @@ class Dictionary:
             pair = self._tones.get(plain[at : at + 2], ())
             if [*map(toneless, pair)] == [*map(toneless, found[at : at + 2])]:
                 found[at : at + 2] = pair
-        return found
+        return tuple(found)
 
     @cached_property
     def _tones(self) -> dict[str, list[str]]:

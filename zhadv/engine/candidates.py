@@ -191,7 +191,8 @@ class Candidates:
         if self._document.unit == "char":
             return self.starts, self.ends
         bounds = np.array([0, *(end for _, end in self._document.spans)])
-        return np.searchsorted(bounds, self.starts, "right") - 1, np.searchsorted(bounds, self.ends)
+        first = np.searchsorted(bounds, self.starts, "right") - 1
+        return np.asarray(first), np.asarray(np.searchsorted(bounds, self.ends))
 
     @cached_property
     def _compound(self) -> list[int]:

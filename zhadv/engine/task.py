@@ -181,9 +181,11 @@ class Task:
 
     def allows(self, draft: Draft, proposal: Proposal) -> bool:
         """As `allowed`, for one proposal. What does not depend on the draft is worked out once."""
-        if proposal not in self._alone:
-            self._alone[proposal] = self._judge_alone(proposal)
-        if (found := self._alone[proposal]) is None:
+        try:
+            found = self._alone[proposal]
+        except KeyError:
+            found = self._alone[proposal] = self._judge_alone(proposal)
+        if found is None:
             return False
         slots, cost = found
         if draft.cost + cost > self.edit_budget or not draft.taken.isdisjoint(slots):

@@ -16,7 +16,6 @@ from zhadv.engine.answers.guarded_victim import GuardedVictim
 from zhadv.plugins.context import Context
 from zhadv.plugins.options import call_factory, check_options
 from zhadv.plugins.registry import registry
-from zhadv.plugins.victims.defended import DefendedVictim
 from zhadv.plugins.victims.python import as_victim, split_reference
 from zhadv.plugins.victims.wrapped import BorrowedVictim
 
@@ -80,6 +79,8 @@ def open_victim(
             for part in reversed(parts):
                 defence = call_factory("defence", part, spec.options, resources)
                 if not isinstance(defence, AnswerDefence):
+                    from zhadv.plugins.victims.defended import DefendedVictim
+
                     model = DefendedVictim(model, defence)
                 elif guard:
                     raise ZhadvError("--defence may name only one defence that decides answers.")

@@ -25,6 +25,7 @@ class NoAntonyms(Constraint):
             for char in word:
                 self._opposite_letters.setdefault(char, set()).update(*opposites)
         self._letters = frozenset("".join(dictionary.antonyms))
+        self._holds = lru_cache(maxsize=1 << 14)(self._find_inside)
         self._at_risk = lru_cache(maxsize=4096)(self._find_at_risk)
 
     def needs_context(self, old: str, new: str) -> bool:
@@ -62,7 +63,7 @@ class NoAntonyms(Constraint):
             for earlier in (edits, ())
         )
 
-    def _holds(self, old: str, replacement: str) -> bool:
+    def _find_inside(self, old: str, replacement: str) -> bool:
         """An opposite inside a longer replacement, as in 好吃 to 很难吃."""
         return any(
             opposite in replacement and opposite not in old

@@ -21,11 +21,7 @@ FAMOUS_FREQUENCY = 200
 
 def _run_together(left: Edit, right: Edit) -> bool:
     """Whether an inserted letter or digit would join a spelling, as n makes han of ha."""
-    if (
-        left.end != right.start
-        or left == right
-        or (left.start < left.end and right.start < right.end)
-    ):
+    if left.end != right.start or left == right:
         return False
     joint = left.replacement[-1:] + right.replacement[:1]
     return len(joint) == 2 and all(char.isalnum() and char < "\u0250" for char in joint)
@@ -51,32 +47,34 @@ class Legibility(Constraint):
     def allows(
         self, document: Document, edits: Sequence[Edit], proposals: Sequence[Proposal]
     ) -> list[bool]:
-        return [
-            all(self._reads(document, edits, edit, p.closeness) for edit in p.edits)
-            for p in proposals
-        ]
+        return [self._reads(document, edits, proposal) for proposal in proposals]
 
-    def _reads(
-        self, document: Document, edits: Sequence[Edit], edit: Edit, closeness: float
-    ) -> bool:
+    def _reads(self, document: Document, edits: Sequence[Edit], proposal: Proposal) -> bool:
+        for edit in proposal.edits:
+            start, end, _, _ = edit
+            if start < end and not self._reads_alone(document, edit, proposal.closeness):
+                return False
+            index = bisect_left(edits, edit)
+            for other in edits[max(index - 2, 0) : index + 2]:
+                touches = other.end == start or other.start == end
+                if touches and self._clash(document, edit, other):
+                    return False
+        return True
+
+    def _reads_alone(self, document: Document, edit: Edit, closeness: float) -> bool:
         text, (start, end, new, strategy) = document.text, edit
-        is_hard = strategy in self._riddles and closeness < PLAIN_RIDDLE and start < end
+        is_hard = strategy in self._riddles and closeness < PLAIN_RIDDLE
         if is_hard and self._is_name(document.words[document.word_at[start]]):
             return False
-        index = bisect_left(edits, edit)
-        nearby = edits[max(index - 2, 0) : index + 2]
-        if any(_run_together(other, edit) or _run_together(edit, other) for other in nearby):
-            return False
-        if start == end:
-            return True
-        around = text[max(start - 1, 0) : start], text[start:end], new, text[end : end + 1]
-        if self._is_disguise(edit) and self._misleads(*around):
-            return False
-        return not any(
-            self._changes_syllable(document, edit) or self._changes_syllable(document, other)
-            for other in nearby
-            if other.start < other.end and (other.end == start or other.start == end)
+        return not self._is_disguise(edit) or not self._misleads(
+            text[max(start - 1, 0) : start], text[start:end], new, text[end : end + 1]
         )
+
+    def _clash(self, document: Document, edit: Edit, other: Edit) -> bool:
+        """For two edits that touch."""
+        if edit.start == edit.end or other.start == other.end:
+            return _run_together(other, edit) or _run_together(edit, other)
+        return self._changes_syllable(document, edit) or self._changes_syllable(document, other)
 
     def _is_name(self, word: str) -> bool:
         if listed := self._dictionary.word(word):

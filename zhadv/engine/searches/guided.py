@@ -13,7 +13,7 @@ from zhadv.engine.task import Asking, Outcome, Task
 
 # Each scope serves until this many attempts have failed. Most rows never pay for the wide ones.
 STAGES = (
-    (Scope(breadth=2, fewest_positions=6, depth=2, rivals=2), 2),
+    (Scope(breadth=2, fewest_positions=6, depth=2, rivals=2, opening=True), 2),
     (Scope(breadth=4, fewest_positions=24, depth=4, rivals=3), 50),
     (Scope(breadth=6, fewest_positions=60, depth=24, rivals=3), math.inf),
 )

@@ -50,6 +50,7 @@ class Planner:
         self._task, self._prior, self._seen = task, prior, seen
         self._shortlist = prior.shortlist
         self._penalty = READABILITY / 2 * (1 - prior.shortlist.closeness)
+        self._repeats = 0
         self._calibrate(1.0)
 
     @cached_property
@@ -64,12 +65,14 @@ class Planner:
     def next_attempt(self) -> Draft | None:
         """The most promising draft that is new, or None if none turns up."""
         task, shortlist = self._task, self._shortlist
-        for repeats in range(MAX_REPEATS):
+        for repeats in range(self._repeats, MAX_REPEATS):
             bounds = self._upper_bounds(JITTER * (1 + repeats), 0.02 * repeats) - self._penalty
             values = bounds[self._nearest_rival(bounds)] / shortlist.costs
             order = (-values).argsort(kind="stable")[: max(1, np.count_nonzero(values > 0))]
             draft = shortlist.fill(task, task.original, order, task.edit_budget)
             if draft.text not in self._seen:
+                # The next draw starts with nearly the noise that this one needed.
+                self._repeats = max(repeats - 1, 0)
                 return draft
         return None
 

@@ -46,6 +46,8 @@ class Scope(NamedTuple):
     depth: int
     #: Classes to push towards.
     rivals: int
+    #: Whether to keep to the strategies that are `tried_first`, if the attack has any.
+    opening: bool = False
 
 
 def offered(task: Task, scope: Scope) -> Candidates:
@@ -54,6 +56,8 @@ def offered(task: Task, scope: Scope) -> Candidates:
     positions = task.ranked()[:count]
     most = max(FEWEST_AT_A_POSITION, MOST_OFFERED // max(len(positions), 1))
     strategies = list(enumerate(task.attack.strategies))
+    if scope.opening:
+        strategies = [pair for pair in strategies if pair[1].tried_first] or strategies
     # Making candidates only to drop them is slow, so the strategies take turns as well.
     asked = max(FEWEST_STRATEGIES, len(strategies) * most // AMPLE_AT_A_POSITION)
     sources: list[Source] = []

@@ -19,9 +19,9 @@ from zhadv.core.files import read_json, write_json
 from zhadv.core.rows import Corpus
 from zhadv.core.surrogate import Change, Changes
 from zhadv.core.text import LONGEST_WORD, segment
-from zhadv.models.logistic import fit_logistic
 from zhadv.models.many_classes import fit_each_class, too_many_classes
 from zhadv.models.surrogates.ensemble import class_examples
+from zhadv.models.surrogates.rough_fit import fit_roughly
 from zhadv.runtime.arrays import find_keys
 
 SEPARATOR = "\0"
@@ -98,26 +98,26 @@ class LinearSurrogate(ABC):
 
         texts, targets, classes = class_examples(corpus, seed=0)
         owners, found = cls._owned_terms(texts)
-        owners, found = owners[found > 0], found[found > 0]
-        keys, counts = np.unique(np.append(found, _EDGE - 1), return_counts=True)
-        kept = np.clip((counts > 1).sum(), 1, MAX_WEIGHTS // len(classes))
-        keys = np.sort(keys[np.argsort(-counts, kind="stable")[:kept]])
-        owners, columns = _known_terms(owners, found, keys)
-        shape = (len(texts), len(keys))
-        seen_in = _count_texts(owners, columns, len(keys))
+        keys, columns, counts = np.unique(found, return_inverse=True, return_counts=True)
+        counts[keys == 0] = 0
+        most = min((counts > 1).sum(), MAX_WEIGHTS // len(classes))
+        kept = np.zeros(len(keys), dtype=bool)
+        kept[np.argsort(-counts, kind="stable")[: max(most, 1)]] = True
+        known = kept[columns] & (found > 0)
+        keys, cells = keys[kept], (owners[known], (kept.cumsum() - 1)[columns[known]])
+        matrix = csr_array((np.ones(known.sum(), np.float32), cells), (len(texts), len(keys)))
+        seen_in = np.bincount(matrix.indices, minlength=len(keys))
         idf = np.log((1 + len(texts)) / (1 + seen_in)) + 1
-        norms = np.sqrt(np.maximum(np.bincount(owners, idf[columns] ** 2, len(texts)), 1))
-        values = (idf[columns] / norms[owners]).astype(np.float32)
-        matrix = csr_array((values, (owners, columns)), shape=shape)
+        norms = np.sqrt(np.maximum(matrix @ idf**2, 1))
+        matrix.data *= idf[matrix.indices] / norms.repeat(np.diff(matrix.indptr))
         if too_many_classes(matrix, len(classes)):
             members = (targets == index for index in range(len(classes)))
             sparse, bias = fit_each_class(matrix, members, len(classes), INVERSE_PENALTY)
             weights = sparse.toarray()
         else:
-            # A stand-in needs the direction of the weights, not their last digits.
-            weights, bias = fit_logistic(matrix, targets, INVERSE_PENALTY, max_iter=6)
-        if len(classes) == 2:
-            weights, bias = weights * [-0.5, 0.5], bias * [-0.5, 0.5]
+            # Two classes have a column each, which would halve the penalty on their difference.
+            penalty = (1 + (len(classes) == 2)) / INVERSE_PENALTY
+            weights, bias = fit_roughly(matrix, targets, len(classes), penalty)
         trust = seen_in / (seen_in + HALF_TRUSTED_AT)
         table = np.column_stack([weights * (idf * trust)[:, None], idf**2]).astype(np.float32)
         return cls(classes, keys, np.pad(table, ((0, 1), (0, 0))), bias)
@@ -131,18 +131,6 @@ class LinearSurrogate(ABC):
     def load(cls, folder: Path) -> Self:
         classes = read_json(folder / "classes.json")
         return cls(classes, **load_file(folder / "weights"))
-
-
-def _known_terms(
-    owners: np.ndarray, found: np.ndarray, keys: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    rows = np.minimum(np.searchsorted(keys, found), len(keys) - 1)
-    known = keys[rows] == found
-    return owners[known], rows[known]
-
-
-def _count_texts(owners: np.ndarray, columns: np.ndarray, width: int) -> np.ndarray:
-    return np.bincount(np.unique(owners * width + columns) % width, minlength=width)
 
 
 class CharacterSurrogate(LinearSurrogate):

@@ -64,6 +64,7 @@ class WordStrategy(PooledStrategy):
         self._banned = self.dictionary.banned
         self._banned_originals = {original for original, _ in self._banned}
         self._by_char = lru_cache(CACHED_CHARACTERS)(self._pool_of_char)
+        self._shared = lru_cache(CACHED_CHARACTERS)(self._pool_of)
         self._by_word = lru_cache(CACHED_WORDS)(self._pool_of_word)
 
     def char_changes(self, word: str, index: int) -> Sequence[WordChange]:
@@ -100,7 +101,13 @@ class WordStrategy(PooledStrategy):
         return self._kept(word, self.char_changes(word, index))
 
     def _pool_of_char(self, word: str, index: int) -> Pool:
-        return Pool(self.name, self._changes_by_char(word, index))
+        if self._banned:
+            return Pool(self.name, self._changes_by_char(word, index))
+        # A character has the same changes in most of its words, so they share one pool.
+        return self._shared(tuple(self.char_changes(word, index)))
+
+    def _pool_of(self, changes: Sequence[WordChange]) -> Pool:
+        return Pool(self.name, self._kept("", changes))
 
     def _pool_of_word(self, word: str) -> Pool:
         # Each character gets its share of the places, so that none is left without a disguise.

@@ -19,6 +19,7 @@ _POOL = Pool("filler", ((0, 0, *particle) for particle in PARTICLES.items()))
 class FillerStrategy(PooledStrategy):
     name = "filler"
     chinese_name = "语气词"
+    tried_first = True
     in_augment = False  # it needs the end of a clause, and `augment` sees a word at a time
 
     def readings(self) -> list[Reading]:

@@ -45,6 +45,7 @@ BRACKET_PAIRS = ("【】", "（）", "()", "〔〕", "〖〗", "{}", "〈〉", "
 class InsertStrategy(GapStrategy):
     name = "insert"
     chinese_name = "插入字符"
+    tried_first = True
 
     @dataclass(frozen=True)
     class Options:

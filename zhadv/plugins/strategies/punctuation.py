@@ -52,6 +52,7 @@ def _pool(mark: str) -> Pool:
 class PunctuationStrategy(PooledStrategy):
     name = "punctuation"
     chinese_name = "标点"
+    tried_first = True
     edits_symbols = True
     in_augment = False  # `augment` draws only letters and digits
 

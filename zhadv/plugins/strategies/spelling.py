@@ -4,6 +4,7 @@ import string
 import unicodedata
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from operator import itemgetter
 
 from zhadv.core.chunks import rotated
 from zhadv.core.components import Reading
@@ -12,7 +13,7 @@ from zhadv.core.pools import PlacedPool, Pool, WordChange
 from zhadv.core.text import Document
 from zhadv.dictionaries.sounds import half_blurred, toneless
 from zhadv.dictionaries.spellings import with_tone_mark, zhuyin
-from zhadv.plugins.strategies.base import CACHED_CHARACTERS, WordStrategy, closest_first, rotation
+from zhadv.plugins.strategies.base import CACHED_CHARACTERS, WordStrategy, rotation
 
 # The closeness of each spelling.
 TONE_MARKS = 0.78  # the tone narrows the choice
@@ -69,13 +70,12 @@ def spellings(readings: Sequence[str], *, zhuyin_too: bool) -> dict[str, float]:
 
 def _with_stand_ins(plain: str, turn: int) -> list[str]:
     """One spelling for each family of stand-ins. Most consonants stay, so it is still pinyin."""
-
-    def spelt(family: int) -> str:
-        options = (stand_ins(c)[family] if c in "aeious" else "" for c in plain)
-        pairs = zip(plain, options, strict=True)
-        return "".join(some[turn % len(some)] if some else own for own, some in pairs)
-
-    return [spelt(family) for family in range(len(stand_ins("a")))]
+    spelt = [plain] * len(stand_ins("a"))
+    for letter in set(plain).intersection("aeious"):
+        for family, some in enumerate(stand_ins(letter)):
+            if some:
+                spelt[family] = spelt[family].replace(letter, some[turn % len(some)])
+    return spelt
 
 
 def _misspelt(syllable: str) -> list[str]:
@@ -90,9 +90,9 @@ def _misspelt(syllable: str) -> list[str]:
 
 
 @lru_cache(CACHED_CHARACTERS)
-def _spelt(reading: str, index: int) -> list[WordChange]:
+def _spelt(reading: str) -> list[tuple[str, float]]:
     found = spellings([reading], zhuyin_too=True) if reading else {}
-    return closest_first((index, index + 1, *each) for each in found.items())
+    return sorted(found.items(), key=itemgetter(1), reverse=True)
 
 
 @lru_cache(CACHED_CHARACTERS)
@@ -103,6 +103,7 @@ def _without_zhuyin(pool: Pool) -> Pool:
 class SpellingStrategy(WordStrategy):
     name = "spelling"
     chinese_name = "拼音变体"
+    tried_first = True
     resemblance = "spelling"
     by_sound = True
 
@@ -113,7 +114,8 @@ class SpellingStrategy(WordStrategy):
         return []  # the restorer folds every spelling into plain pinyin
 
     def char_changes(self, word: str, index: int) -> list[WordChange]:
-        return _spelt(self.dictionary.toned(word)[index], index)
+        found = _spelt(self.dictionary.toned(word)[index])
+        return [(index, index + 1, form, closeness) for form, closeness in found]
 
     def pools(self, document: Document, position: int) -> Sequence[PlacedPool]:
         pools = super().pools(document, position)
