@@ -11,6 +11,11 @@ from .api.evaluation import evaluate as evaluate
 from .api.examples import write_example as write_example
 from .api.exporting import export as export
 from .api.hardening import harden as harden
+from .api.matching import (
+    match as match,
+    open_matcher as open_matcher,
+    write_matches as write_matches,
+)
 from .api.plugins import list_plugins as list_plugins
 from .api.prediction import predict as predict, write_predictions as write_predictions
 from .api.ranking import rank as rank
@@ -69,3 +74,4 @@ from .plugins.dictionary import (
 from .plugins.hooks import Register as Register, hookimpl as hookimpl
 from .plugins.strategies.base import WordStrategy as WordStrategy
 from .plugins.strategies.tables import TableStrategy as TableStrategy
+from .runtime.matcher import Match as Match, Matcher as Matcher

@@ -28,6 +28,7 @@ COMMANDS = (
     "harden",
     "augment",
     "restore",
+    "match",
     "export",
     "example",
     "build-dicts",
