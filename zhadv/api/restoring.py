@@ -57,7 +57,7 @@ def open_restorer(
     Example:
         open_restorer(words=["贷款"], pairs=[("微信", "vx")])("加我vx办袋款")  # "加我微信办贷款"
     """
-    corpus = None if train is None else _unlabelled(train)
+    corpus = None if train is None else unlabelled(train)
     patterns = EditLimits(protect=protect).protect  # type: ignore[arg-type]
     restorer = cached_restorer(
         Context(train=corpus), read_words(words), read_pairs(pairs), patterns
@@ -81,7 +81,7 @@ def restore(
         restore(["我十分taoyan"])[0]["restored"]  # "我十分讨厌"
     """
     options = {"words": words, "pairs": pairs, "protect": protect, "device": device}
-    return list(_restorations(_unlabelled(data), train, masked_lm, options))
+    return list(_restorations(unlabelled(data), train, masked_lm, options))
 
 
 def write_restorations(
@@ -100,23 +100,31 @@ def write_restorations(
     Example:
         write_restorations("caught.csv", "restored.csv", train="clean.csv")
     """
-    if out is not None:
-        given = (s.path if isinstance(s, DataFile) else s for s in (data, train, words, pairs))
-        refuse_to_overwrite(Path(out), [p for p in given if isinstance(p, str | os.PathLike)])
+    refuse_to_overwrite_sources(out, data, train, words, pairs)
     options = {"words": words, "pairs": pairs, "protect": protect, "device": device}
-    write_records(out, _restorations(_unlabelled(data), train, masked_lm, options))
+    write_records(out, _restorations(unlabelled(data), train, masked_lm, options))
 
 
-def _unlabelled(source: Source) -> Dataset:
+def unlabelled(source: Source) -> Dataset:
     return open_dataset(source, labelled=False)
+
+
+def refuse_to_overwrite_sources(out: PathLike | None, *sources: object) -> None:
+    if out is not None:
+        given = (each.path if isinstance(each, DataFile) else each for each in sources)
+        refuse_to_overwrite(Path(out), [p for p in given if isinstance(p, str | os.PathLike)])
+
+
+def warn_if_same_rows(train: Source | None, dataset: Dataset) -> None:
+    if train is not None and unlabelled(train).profile.digest == dataset.profile.digest:
+        logger.warning("--train is the data itself, so its disguises are learnt as clean text.")
 
 
 def _restorations(
     dataset: Dataset, train: Source | None, masked_lm: str | None, options: dict[str, Any]
 ) -> Iterator[Restoration]:
     total = dataset.profile.rows
-    if train is not None and _unlabelled(train).profile.digest == dataset.profile.digest:
-        logger.warning("--train is the data itself, so its disguises are learnt as clean text.")
+    warn_if_same_rows(train, dataset)
     restorer = open_restorer(train, masked_lm=masked_lm, **options)
     changed = 0
     with progress("Restoring", total) as advance:

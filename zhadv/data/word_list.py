@@ -11,7 +11,7 @@ from zhadv.data.text_file import TextFile
 WordSource = PathLike | Iterable[str]
 
 
-def read_words(source: WordSource | None) -> list[str]:
+def read_words(source: WordSource | None, *, may_be_empty: bool = False) -> list[str]:
     """The distinct words of a file, or of a list in memory, in their order.
 
     Example:
@@ -27,6 +27,6 @@ def read_words(source: WordSource | None) -> list[str]:
         # Published lists often give a category or a weight after a tab.
         words[line.strip().partition("\t")[0].strip()] = None
     words.pop("", None)
-    if is_file and not words:
+    if is_file and not (words or may_be_empty):
         raise ZhadvError(f"{path} holds no keywords. Write one on each line.")
     return list(words)

@@ -14,13 +14,12 @@ from zhadv.runtime.arrays import find_keys, ranges, rows_at, stacked
 from zhadv.runtime.channel import KEEP, NO_READING, SOUNDS
 from zhadv.runtime.scanning import Scan, Scanner
 from zhadv.runtime.tokens import CODES, NAT, code_points
+from zhadv.runtime.trie import Trie
 
 #: In characters. A longer entry is a sentence, and is not sought in disguise.
 LONGEST_SOUGHT = 16
 #: A character's readings that cost more than this are too far from it to be tried.
 FARTHEST = 12 * NAT
-#: The size of the table that rules most steps out before the trie is searched. It is prime.
-HASHES = 4_194_301
 #: Characters in a batch. Each may be at several hundred nodes of a large trie.
 SOUGHT_AT_ONCE = 4_000
 #: For matching a listed word's Latin letters in either case.
@@ -87,21 +86,7 @@ class WordSeeker:
         lengths = np.array([*map(len, self.words)], np.intp)
         self._codes = code_points("".join(self.words))
         self._first = np.cumsum(lengths) - lengths
-        # Node 0 is the root, and node i + 1 is where `edges[i]` leads. They come out sorted.
-        edges, node = [np.zeros(0, np.intp)], np.zeros(len(lengths), np.intp)
-        for depth in range(lengths.max(initial=0)):
-            at = np.flatnonzero(lengths > depth)
-            sounds = self._channel.sound_of[self._codes[self._first[at] + depth]]
-            keys, inverse = np.unique(node[at] * SOUNDS + sounds, return_inverse=True)
-            node[at] = 1 + sum(map(len, edges)) + inverse
-            edges.append(keys)
-        self._edges = np.concatenate(edges)
-        self._may_be_edge = np.zeros(HASHES, bool)
-        self._may_be_edge[self._edges % HASHES] = True
-        self._by_node = np.argsort(node, kind="stable")
-        self._word_count = np.bincount(node, minlength=len(self._edges) + 1)
-        self._first_word = np.cumsum(self._word_count) - self._word_count
-        self._is_inner = np.bincount(self._edges // SOUNDS, minlength=len(self._edges) + 1) > 0
+        self._trie = Trie(self._channel.sound_of[self._codes], lengths)
 
     def find(self, texts: Sequence[str]) -> list[list[Sighting]]:
         """For each text, every place that may be one of the words, whatever its context says.
@@ -133,18 +118,16 @@ class WordSeeker:
         counts = np.bincount(steps.source, minlength=len(scan.batch.text) + 1)
         firsts, step_end = np.cumsum(counts) - counts, scan.spans.end[steps.span]
         step = np.flatnonzero(steps.gap < 0)
-        path, key = np.zeros((len(step), 0), np.intp), steps.sound[step]
-        parent = np.arange(len(step))
+        path, parent = np.zeros((len(step), 0), np.intp), np.arange(len(step))
+        node = np.zeros(len(step), np.intp)
         while len(step):
-            at = np.flatnonzero(self._may_be_edge[key % HASHES])
-            node = find_keys(self._edges, key[at]) + 1
-            at, node = at[node > 0], node[node > 0]
+            at, node = self._trie.step(node[parent], steps.sound[step])
             path = np.c_[path[parent[at]], step[at]]
             yield self._verified(scan, steps, path, node)
-            path, node = path[self._is_inner[node]], node[self._is_inner[node]]
+            goes_on = self._trie.is_inner[node]
+            path, node = path[goes_on], node[goes_on]
             end = step_end[path[:, -1]]
             parent, step, _ = ranges(firsts[end], counts[end])
-            key = node[parent] * SOUNDS + steps.sound[step]
 
     def _steps(self, scan: Scan, doubtful: np.ndarray | None) -> _Steps:
         spans, table, size = scan.spans, self._table, len(scan.batch.text)
@@ -165,8 +148,8 @@ class WordSeeker:
 
     def _verified(self, scan: Scan, steps: _Steps, path: np.ndarray, node: np.ndarray) -> Sightings:
         """The words at each node whose every character is one that its span may stand for."""
-        walk, index, _ = ranges(self._first_word[node], self._word_count[node])
-        word, path = self._by_node[index], path[walk]
+        walk, word = self._trie.words_at(node)
+        path = path[walk]
         span = steps.span[path]
         code = self._codes[self._first[word, None] + np.arange(path.shape[1])]
         cost, kind = (

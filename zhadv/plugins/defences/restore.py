@@ -8,6 +8,7 @@ from zhadv.core.pairs import Pair
 from zhadv.core.version import library_versions
 from zhadv.data.pairs import read_pairs
 from zhadv.data.word_list import read_words
+from zhadv.defence.restoring.basis import Basis
 from zhadv.defence.restoring.restorer import Restorer
 from zhadv.defence.restoring.usage import LIBRARIES
 from zhadv.dictionaries.dictionary import Dictionary
@@ -25,15 +26,19 @@ def fit_restorer(
     protect: Sequence[str] = (),
 ) -> Restorer:
     """As `Restorer.learn`, with the readings of every registered strategy."""
-    from zhadv.defence.restoring.basis import Basis
-    from zhadv.plugins.strategies.reading_back import all_readings, own_entries
+    from zhadv.plugins.strategies.reading_back import own_entries
+
+    given = {"words": words, "pairs": pairs, "protect": protect, "entries": own_entries(dictionary)}
+    return Restorer.learn(dictionary, cached_basis(dictionary), texts, **given)  # type: ignore[arg-type]
+
+
+def cached_basis(dictionary: Dictionary) -> Basis:
+    from zhadv.plugins.strategies.reading_back import all_readings
 
     def write(folder: Path) -> None:
         Basis.collect(dictionary, all_readings(dictionary)).save(folder)
 
-    basis = Basis.load(Context().learn("restorer-basis", _key(dictionary), write))
-    given = {"words": words, "pairs": pairs, "protect": protect, "entries": own_entries(dictionary)}
-    return Restorer.learn(dictionary, basis, texts, **given)  # type: ignore[arg-type]
+    return Basis.load(Context().learn("restorer-basis", cache_key(dictionary), write))
 
 
 def cached_restorer(
@@ -43,17 +48,23 @@ def cached_restorer(
     protect: Sequence[str] = (),
 ) -> Restorer:
     """Learns from the context's training rows, if it has any."""
+    return Restorer.load(restorer_folder(context, words, pairs, protect))
+
+
+def restorer_folder(
+    context: Context, words: Sequence[str], pairs: Sequence[Pair], protect: Sequence[str]
+) -> Path:
+    """Where `cached_restorer` is kept."""
     train, dictionary = context.train, context.dictionary
 
     def write(folder: Path) -> None:
         texts = (row.text for row in train.rows()) if train else ()
         fit_restorer(dictionary, texts, words=words, pairs=pairs, protect=protect).save(folder)
 
-    key = [*_key(dictionary), words, pairs, protect]
-    return Restorer.load(context.learn("restorer", key, write))
+    return context.learn("restorer", [*cache_key(dictionary), words, pairs, protect], write)
 
 
-def _key(dictionary: Dictionary) -> list[object]:
+def cache_key(dictionary: Dictionary) -> list[object]:
     strategies = registry().names("strategy")
     return [FORMAT_VERSION, dictionary.fingerprint, strategies, library_versions(LIBRARIES)]
 

@@ -11,9 +11,12 @@ class BlockList(Victim):
     labels = ("allow", "block")
     output = "labels"
     batch_size = 1024
+    #: A report then advises `zhadv match`, since a list cannot be hardened.
+    is_block_list = True
 
     def __init__(self, argument: str, spec: VictimSpec) -> None:
-        self._keywords = set(read_words(argument))
+        self.words = read_words(argument)
+        self._keywords = set(self.words)
         # By first character, so that a text costs about the same however long the list is.
         self._lengths: dict[str, set[int]] = defaultdict(set)
         for keyword in self._keywords:
