@@ -1,10 +1,24 @@
-"""Small numpy idioms that the decoder's parts share."""
+"""Small numpy idioms that the decoder's parts share.
+
+One short text costs over a thousand numpy calls, and so its time is their overhead. These idioms
+call an array's own methods, which skip the checks that numpy's functions make in Python.
+"""
 
 from typing import Any, TypeVar
 
 import numpy as np
 
 Columns = TypeVar("Columns", bound=tuple)
+
+
+def joined(*parts: Any) -> np.ndarray:
+    """Arrays of one dimension and single numbers, end to end. It is `np.r_`, but quicker."""
+    return np.concatenate(parts, axis=None)
+
+
+def flagged(flags: np.ndarray) -> np.ndarray:
+    """The indices of the true `flags`, which have one dimension."""
+    return flags.nonzero()[0]
 
 
 def find_keys(keys: np.ndarray, wanted: np.ndarray) -> np.ndarray:
@@ -20,37 +34,41 @@ def members(groups: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarr
 
     Returns each one's index into `groups`, its own index, and where each group's list begins.
     """
-    return ranges((np.cumsum(sizes) - sizes)[groups], sizes[groups])
+    return ranges((sizes.cumsum() - sizes)[groups], sizes[groups])
 
 
 def ranges(firsts: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """As `members`, for `counts[i]` indices from each `firsts[i]`."""
-    begins = np.cumsum(counts) - counts
-    owners = np.repeat(np.arange(len(counts)), counts)
+    begins = counts.cumsum() - counts
+    owners = np.arange(len(counts)).repeat(counts)
     return owners, np.arange(len(owners)) + (firsts - begins)[owners], begins
 
 
 def runs(flags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The start and end of each run of True. The first and last flags are False."""
-    edges = np.flatnonzero(flags[1:] != flags[:-1]) + 1
+    edges = flagged(flags[1:] != flags[:-1]) + 1
     return edges[::2], edges[1::2]
 
 
 def covered(size: int, start: np.ndarray, end: np.ndarray) -> np.ndarray:
     """For each of `size` offsets, whether it lies in one of the spans."""
+    if not len(start):
+        return np.zeros(size, bool)
     changes = np.bincount(start, minlength=size + 1) - np.bincount(end, minlength=size + 1)
-    return np.cumsum(changes[:size]) > 0
+    return changes[:size].cumsum() > 0
 
 
 def span_sums(values: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    if not len(start):
+        return np.zeros(0, np.int64)
     running = np.zeros(len(values) + 1, np.int64)
-    np.cumsum(values, out=running[1:])
+    np.add.accumulate(values, dtype=np.int64, out=running[1:])
     return running[end] - running[start]
 
 
 def rows_at(columns: Columns, at: np.ndarray) -> Columns:
     """Some rows of a named tuple of arrays, chosen by their indices or by flags."""
-    return type(columns)(*(column[at] for column in columns))
+    return type(columns)(*[column[at] for column in columns])
 
 
 def stacked(parts: list[Columns]) -> Columns:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from zhadv.core.edits import apply_edits
-from zhadv.runtime.arrays import as_columns, covered, span_sums
+from zhadv.runtime.arrays import as_columns, covered, joined, span_sums
 from zhadv.runtime.folding import EMOJI, Folder, emoji_key
 from zhadv.runtime.tokens import TOKENS, code_points
 
@@ -19,15 +19,15 @@ class Batch:
         self.texts = texts
         #: The texts before folding, and the offset there at which each one's separator stops.
         self.written = SEPARATOR.join(["", *texts, ""])
-        self.written_stops = np.cumsum(np.array([0, *map(len, texts)]) + len(SEPARATOR))
+        self.written_stops = (np.array([0, *map(len, texts)]) + len(SEPARATOR)).cumsum()
         self.folds = folder.folds(self.written)
         self.text = apply_edits(self.written, self.folds)
         start, end, size = as_columns([(f.start, f.end, len(f.replacement)) for f in self.folds], 3)
         sizes = 1 - covered(len(self.written), start, end)
         sizes[start] = size
         #: For each offset, that in `written`; and the other way round.
-        self.written_at = np.r_[np.repeat(np.arange(len(sizes)), sizes), len(sizes)]
-        self.folded_at = np.r_[0, np.cumsum(sizes)]
+        self.written_at = joined(np.arange(len(sizes)).repeat(sizes), len(sizes))
+        self.folded_at = joined(0, sizes.cumsum())
         #: Each emoji's key, by its offset.
         self.emoji = {
             int(self.folded_at[fold.start]): emoji_key(self.written[fold.start : fold.end])
@@ -38,16 +38,19 @@ class Batch:
         self.tokens = TOKENS[self.codes]
         self.offsets = np.arange(len(self.text))
         stops = self.folded_at[self.written_stops]
-        sizes = np.diff(stops, prepend=0)
+        sizes = stops - joined(0, stops[:-1])
         #: For each offset, the index of its text, and where that starts and its separator stops.
-        self.owner = np.repeat(np.arange(-1, len(texts)), sizes)
-        self.first, self.stop = np.repeat(stops - sizes, sizes), np.repeat(stops, sizes)
+        self.owner = np.arange(-1, len(texts)).repeat(sizes)
+        self.first, self.stop = (stops - sizes).repeat(sizes), stops.repeat(sizes)
         self.is_separator = self.offsets >= self.stop - len(SEPARATOR)
+        self._reaches: dict[int, tuple[np.ndarray, np.ndarray]] = {}
 
     def sums(self, values: np.ndarray, reach: int) -> np.ndarray:
         """For each offset, the sum of the values within `reach` of it in the same text."""
-        stop = np.minimum(self.offsets + reach + 1, self.stop)
-        return span_sums(values, np.maximum(self.offsets - reach, self.first), stop)
+        if reach not in self._reaches:
+            start = np.maximum(self.offsets - reach, self.first)
+            self._reaches[reach] = start, np.minimum(self.offsets + reach + 1, self.stop)
+        return span_sums(values, *self._reaches[reach])
 
     def in_texts(
         self, start: np.ndarray, end: np.ndarray

@@ -68,7 +68,7 @@ class LanguageModel:
     def knows(self, first: np.ndarray, second: np.ndarray, third: np.ndarray) -> np.ndarray:
         """Whether each triple of tokens has been seen."""
         at = self._pair_index(first, second)
-        return (self.triple_gain(at.clip(0), self.rank[third]) > 0) & (at >= 0)
+        return (self.triple_gain(np.maximum(at, 0), self.rank[third]) > 0) & (at >= 0)
 
     def _pair_index(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         return find_keys(self.pairs, self.rank[first].astype(np.uint32) * RANKS + self.rank[second])

@@ -7,7 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zhadv.runtime.arrays import as_columns, covered, runs, span_sums, stacked
+from zhadv.runtime.arrays import (
+    as_columns,
+    covered,
+    flagged,
+    joined,
+    rows_at,
+    runs,
+    span_sums,
+    stacked,
+)
 from zhadv.runtime.batch import Batch
 from zhadv.runtime.folding import EMOJI
 from zhadv.runtime.guards import IS_AMOUNT, IS_FIXED, IS_NEGATOR, IS_UNIT, LABELLED
@@ -63,6 +72,7 @@ _TRANSLITERATING = code_set(
     "施史斯丝索塔泰坦汤特提托瓦威韦维温沃乌西希谢辛休逊雅亚耶伊因约泽扎詹兹"
 )
 _NAME_JOINT = code_set("·•-・")
+_SYLLABLE_JOINT = code_set(" '-")
 _HASHTAG = re.compile(r"#[^#\s]{2,40}#")
 _LOST = 0xFFFD  # a character that an earlier conversion lost
 
@@ -101,10 +111,13 @@ class Gaps(NamedTuple):
         return (self.cost <= LIKELY) & ~self.needs_signs
 
 
+_NO_GAPS = Gaps(*(np.zeros(0, kind) for kind in (int, int, int, int, bool, bool, bool, int)))
+
+
 @cache
 def _alphanumerics() -> tuple[np.ndarray, np.ndarray]:
     """For each code, whether it is a digit, and whether it is a letter, in any script."""
-    others = [*map(chr, np.flatnonzero(TOKENS <= LATIN))]
+    others = [*map(chr, flagged(TOKENS <= LATIN))]
     letters = (char for char in others if char.isalpha() and char not in STROKES)
     return code_set(filter(str.isnumeric, others)), code_set(letters)
 
@@ -114,19 +127,25 @@ def find_gaps(batch: Batch, written: Written, locked: np.ndarray, model: Languag
     han = tokens > LATIN
     chinese, free = han | written.may_be_han, ~batch.is_separator & (codes != _LOST)
     symbol = (tokens == BREAK) & free & ~chinese & (codes != ord(EMOJI))
-    # All that lies between two Han characters, or between two that may be; then symbols alone.
-    found = [
-        _bounded(~han & free, han, han),
-        _bounded(~chinese & free, chinese, chinese),
-        _bounded(
-            symbol & ~_PAUSE[codes] & ~_SPACE[codes], chinese, tokens == BREAK, _TRAILING[codes]
-        ),
-    ]
-    keys = np.unique(np.concatenate([start * len(codes) + end for start, end in found]))
-    start, end = np.divmod(keys, len(codes))
-    gaps = stacked([_inserted(batch, written, model, start, end), _repeats(batch, written, model)])
+    parts = _repeats(batch, written, model)
+    if (~han & free).any():
+        # All that lies between two Han characters, or between two that may be; then symbols alone.
+        found = [
+            _bounded(~han & free, han, han),
+            _bounded(~chinese & free, chinese, chinese),
+            _bounded(
+                symbol & ~_PAUSE[codes] & ~_SPACE[codes], chinese, tokens == BREAK, _TRAILING[codes]
+            ),
+        ]
+        keys = np.concatenate([start * len(codes) + end for start, end in found])
+        if len(keys):
+            start, end = np.divmod(np.unique(keys), len(codes))
+            parts.insert(0, _inserted(batch, written, model, start, end))
+    if not parts:
+        return _NO_GAPS
+    gaps = stacked(parts)
     is_free = span_sums(locked, gaps.start, gaps.end) == 0
-    return Gaps(*(column[is_free & (gaps.cost_in_word < NEVER)] for column in gaps))
+    return rows_at(gaps, is_free & (gaps.cost_in_word < NEVER))
 
 
 def _bounded(
@@ -144,16 +163,17 @@ def _cuts_a_word(
     tokens: np.ndarray, model: LanguageModel, start: np.ndarray, end: np.ndarray
 ) -> np.ndarray:
     before, left, right, after = (tokens[at] for at in (start - 2, start - 1, end, end + 1))
-    joined = model.gain(left, right)
-    cuts = (joined >= WORD_GAIN) & (left != right)
-    at = np.flatnonzero(cuts)
-    before, left, right, after, joined = before[at], left[at], right[at], after[at], joined[at]
+    gain = model.gain(left, right)
+    cuts = (gain >= WORD_GAIN) & (left != right)
+    if not len(at := flagged(cuts)):
+        return cuts
+    before, left, right, after, gain = before[at], left[at], right[at], after[at], gain[at]
     # In 干净，卫生 each side belongs more with its other neighbour.
     rival = np.maximum(
         model.gain(before, left) * (before > LATIN) * ~model.knows(before, left, right),
         model.gain(right, after) * (after > LATIN) * ~model.knows(left, right, after),
     )
-    cuts[at] = model.in_a_word(left, right) & (joined > rival)
+    cuts[at] = model.in_a_word(left, right) & (gain > rival)
     return cuts
 
 
@@ -168,7 +188,7 @@ def _inserted(
     is_digit, is_letter = _alphanumerics()
     digits, letters = count(is_digit[codes] & ~written.is_spelt), count(is_letter[codes])
     spaces, pauses = count(_SPACE[codes]), count(_PAUSE[codes])
-    varied = span_sums(codes != np.roll(codes, 1), start + 1, end) > 0
+    varied = span_sums(joined(True, codes[1:] != codes[:-1]), start + 1, end) > 0
     kinds = {
         "digit": digits > 0,
         "letter": letters > 0,
@@ -203,7 +223,7 @@ def _inserted(
     cost[spread] = np.minimum(cost[spread], SPREAD_OUT)
     # What lies between syllables goes with them: xi huan, xi'an.
     joint = written.is_spelt[start - 1] & written.is_spelt[end] & (size == 1)
-    joint &= np.isin(codes[start], [*map(ord, " '-")])
+    joint &= _SYLLABLE_JOINT[codes[start]]
     cost[joint] = in_word[joint] = 0
 
     # Do no harm: 不，好吃 is not 不好吃, 周二~周六 is a range, and 前3年 is not 前年.
@@ -237,16 +257,19 @@ def _spread_out(
     linked = start[1:] == end[:-1] + 1
     linked &= (first[1:] != ord("、")) & (first[:-1] != ord("、"))  # 色、香、味
     linked &= batch.codes[start[1:] - 1] != batch.codes[end[1:]]  # 好，好，好
-    same = np.r_[False, linked & (first[1:] == first[:-1]), False]
-    mild = np.r_[False, linked & is_mild[1:] & is_mild[:-1], False]
-    chained = mild | (same & (np.roll(same, 1) | np.roll(same, -1)))
-    return chained[:-1] | chained[1:] if len(start) else is_mild
+    same = joined(False, linked & (first[1:] == first[:-1]), False)
+    mild = joined(False, linked & is_mild[1:] & is_mild[:-1], False)
+    chained = mild | (same & joined(False, same[:-2] | same[2:], False))
+    return chained[:-1] | chained[1:]
 
 
-def _repeats(batch: Batch, written: Written, model: LanguageModel) -> Gaps:
-    """The copies that follow a character inside a word: 贷贷贷款."""
+def _repeats(batch: Batch, written: Written, model: LanguageModel) -> list[Gaps]:
+    """The copies that follow a character inside a word, if there are any: 贷贷贷款."""
     tokens = written.tokens
-    start, end = runs((tokens == np.roll(tokens, 1)) & (tokens > LATIN) & ~IS_FIXED[batch.codes])
+    is_copy = joined(False, tokens[1:] == tokens[:-1]) & (tokens > LATIN) & ~IS_FIXED[batch.codes]
+    if not is_copy.any():
+        return []
+    start, end = runs(is_copy)
     char, before, after = tokens[start], tokens[start - 2], tokens[end]
     ends_word, starts_word = model.in_a_word(before, char), model.in_a_word(char, after)
     # In 学生生活 each copy has a word of its own.
@@ -261,4 +284,4 @@ def _repeats(batch: Batch, written: Written, model: LanguageModel) -> Gaps:
     needs_signs = ((is_shared | is_usual) & ~again) | ~(ends_word | starts_word)
     burden = -span_sums(written.score, start + 1, end)
     no = np.zeros(len(start), bool)
-    return Gaps(start, end, cost, cost, needs_signs, no, no, burden)
+    return [Gaps(start, end, cost, cost, needs_signs, no, no, burden)]

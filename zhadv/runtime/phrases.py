@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise, takewhile
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
 
-from zhadv.runtime.arrays import rows_at, span_sums
+from zhadv.runtime.arrays import flagged, rows_at, span_sums
 from zhadv.runtime.channel import KEEP, SWAP, Channel
 from zhadv.runtime.decoding import Arcs
 from zhadv.runtime.guards import IS_AMOUNT, IS_FIXED, IS_UNIT
@@ -45,7 +45,7 @@ class Phrases(NamedTuple):
         """How far each is ahead of what is written, by pairs. `likeliest` has each span's token."""
         start, end, written = self.start[:, 0], self.end[:, -1], scan.written
         left, right = likeliest[scan.spans.left[start]], likeliest[scan.spans.right[end - 1]]
-        tokens = np.c_[left, TOKENS[self.code], right]
+        tokens = np.concatenate([left[:, None], TOKENS[self.code], right[:, None]], axis=1)
         score = model.alone[tokens[:, 1:-1]].sum(1) + model.gain(tokens[:, :-1], tokens[:, 1:]).sum(
             1
         )
@@ -62,14 +62,15 @@ class Phrases(NamedTuple):
         """Each phrase is a chain of arcs, through nodes of its own from `first_node` on."""
         count, length = self.code.shape
         inner = first_node + np.arange(count * (length - 1)).reshape(count, length - 1)
-        source, target = np.c_[self.start[:, 0], inner], np.c_[inner, self.end[:, -1]]
+        nodes = np.concatenate([self.start[:, :1], inner, self.end[:, -1:]], axis=1)
+        source, target = nodes[:, :-1], nodes[:, 1:]
         cost, turn = np.zeros((2, count, length), np.intp)
         cost[:, -1] = self.cost
         for place in range(1, length):
             shares_offset = self.start[:, place] == self.start[:, place - 1]
             turn[:, place] = (turn[:, place - 1] + 1) * shares_offset
         columns = source, target, self.start, self.end, self.code, cost, self.kind, 0 * turn, turn
-        return Arcs(*(column.ravel() for column in columns))
+        return Arcs(*[column.ravel() for column in columns])
 
 
 def swaps(scan: Scan, model: LanguageModel) -> Iterator[Phrases]:
@@ -77,17 +78,16 @@ def swaps(scan: Scan, model: LanguageModel) -> Iterator[Phrases]:
     ranks = model.rank[tokens]
     movable = (tokens > LATIN) & ~IS_FIXED[tokens] & ~scan.locked
     for apart, cost in SWAP_COSTS.items():
-        at = np.flatnonzero(
-            movable[:-apart] & movable[apart:] & (tokens[:-apart] != tokens[apart:])
-        )
+        at = flagged(movable[:-apart] & movable[apart:] & (tokens[:-apart] != tokens[apart:]))
         at = at[movable[at + 1]]
-        written = [ranks[at + place] for place in range(-1, apart + 2)]
-        swapped = [written[0], *written[-2:0:-1], written[-1]]
-        lead = np.full(len(at), -cost)
-        for before, after in zip(pairwise(written), pairwise(swapped), strict=True):
-            lead += model.pair_gain(*after)
-            lead -= model.pair_gain(*before)
-        start = at[lead > HOPELESS, None] + np.arange(apart + 1)
+        places = np.arange(-1, apart + 2)
+        # The places as they are written, and with the two characters exchanged.
+        orders = np.array([places, [-1, *places[-2:0:-1], apart + 1]])
+        both = ranks[orders[:, :, None] + at]
+        written, swapped = model.pair_gain(both[:, :-1], both[:, 1:]).sum(1, dtype=np.intp)
+        if not len(at := at[swapped - written - cost > HOPELESS]):
+            continue
+        start = at[:, None] + places[1:-1]
         is_word = model.in_a_word(tokens[start[:, :-1]], tokens[start[:, 1:]]).any(1)
         code, is_risky = tokens[start[:, ::-1]], np.zeros(len(start), bool)
         kind = np.where(code == tokens[start], KEEP, SWAP)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from zhadv.runtime.arrays import flagged
 from zhadv.runtime.channel import NO_READING, WIDTH, Channel
 from zhadv.runtime.language import LanguageModel
 from zhadv.runtime.tokens import NAT
@@ -53,7 +54,7 @@ class ReadingScorer:
         from_right = gain(ranks, likeliest[spans.right, None]).astype(np.int16)
 
         # Then, where that pair is in doubt, against the neighbour's other readings too.
-        first = np.flatnonzero(spans.left[spans.right] == np.arange(len(ranks)))
+        first = flagged(spans.left[spans.right] == np.arange(len(ranks)))
         first = first[
             (priors[first, 1] > IMPOSSIBLE) & (priors[spans.right[first], 1] > IMPOSSIBLE)
         ]
@@ -77,7 +78,7 @@ class ReadingScorer:
 
 
 def _blocks(chosen: np.ndarray, width: int) -> list[tuple[np.ndarray, int]]:
-    at, size = np.flatnonzero(chosen), PAIRS_AT_ONCE // width**2
+    at, size = flagged(chosen), PAIRS_AT_ONCE // width**2
     return [(at[start : start + size], width) for start in range(0, len(at), size)]
 
 

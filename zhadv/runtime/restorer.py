@@ -13,7 +13,7 @@ from zhadv.core.files import PathLike
 from zhadv.core.patterns import UserPattern
 from zhadv.core.protected import protected_spans
 from zhadv.core.text import Span
-from zhadv.runtime.arrays import as_columns, covered, rows_at, span_sums
+from zhadv.runtime.arrays import as_columns, covered, flagged, rows_at, span_sums
 from zhadv.runtime.batch import Batch
 from zhadv.runtime.channel import KEEP, Channel
 from zhadv.runtime.decoding import Arcs, best_path
@@ -109,6 +109,8 @@ class StoredRestorer:
             path = self._reread(batch, path)
         changes: list[Change] = [edit for edit in scan.edits if not scan.locked[edit.start]]
         changes += self._changes(batch, path)
+        if not (changes or batch.folds):
+            return [[] for _ in texts]
         return _in_texts(batch, changes, covered(len(batch.written), *locked))
 
     def _locked_spans(self, text: str, batch: Batch | None = None) -> list[Span]:
@@ -124,11 +126,11 @@ class StoredRestorer:
         changed = rows_at(path, path.kind != KEEP)
         new = changed.token.astype("<u2").tobytes().decode("utf-16-le")
         apart = (changed.start[1:] > changed.end[:-1]) | (changed.kind[1:] != changed.kind[:-1])
-        bounds = [0, *(np.flatnonzero(apart) + 1).tolist(), len(new)] if new else []
+        bounds = [0, *(flagged(apart) + 1).tolist(), len(new)] if new else []
         starts, ends, kinds = changed.start.tolist(), changed.end.tolist(), changed.kind.tolist()
         for a, b in pairwise(bounds):
             yield starts[a], ends[b - 1], new[a:b], self._channel.kind_names[kinds[a]]
-        gaps = np.flatnonzero(path.end[:-1] < path.start[1:])
+        gaps = flagged(path.end[:-1] < path.start[1:])
         for start, end in zip(path.end[gaps].tolist(), path.start[gaps + 1].tolist(), strict=True):
             yield start, end, "", "noise"
             yield from ((at, at + 1, "", "noise") for at in _partners(batch, start, end))
@@ -152,7 +154,7 @@ def _in_texts(batch: Batch, changes: list[Change], locked: np.ndarray) -> list[l
     """The `changes` to the folded text, and the folds, as edits to each text as it was written."""
     folds = [fold for fold in batch.folds if fold.strategy]
     spans = batch.written_at[as_columns([change[:2] for change in changes], 2)]
-    start, end = np.c_[spans, as_columns([fold[:2] for fold in folds], 2)]
+    start, end = np.hstack([spans, as_columns([fold[:2] for fold in folds], 2)])
     changes = [*changes, *folds]
     # Of two that overlap, the longer wins: ｘｉ becomes 喜, and not xi.
     order = np.lexsort((-end, start))

@@ -7,9 +7,9 @@ import numpy as np
 
 from zhadv.core.edits import Edit
 from zhadv.core.text import Span
-from zhadv.runtime.arrays import as_columns, covered, span_sums
+from zhadv.runtime.arrays import as_columns, covered, flagged, joined, span_sums
 from zhadv.runtime.batch import Batch
-from zhadv.runtime.channel import NO_READING, TRADITIONAL, Channel
+from zhadv.runtime.channel import NO_READING, TRADITIONAL, WIDTH, Channel
 from zhadv.runtime.folding import EMOJI, Folder, is_emoji
 from zhadv.runtime.guards import IS_AMOUNT, IS_UNIT
 from zhadv.runtime.language import LanguageModel
@@ -67,14 +67,15 @@ class Scanner:
         #: By code, the row of a lone character.
         self.row_of = np.zeros(CODES, np.intp)
         splits = {CODES**2: 0}
-        for row in np.flatnonzero(channel.costs[:, 1] != NO_READING).tolist():
+        for row in flagged(channel.costs[:, 1] != NO_READING).tolist():
             form = channel.forms[row]
             if len(form) == 1 and not (form.isascii() and form.isalpha()) and ord(form) < CODES - 1:
                 self.row_of[ord(form)] = row
             elif len(form) == 2 and not form.isascii() and not is_emoji(form):
                 splits[ord(form[0]) * CODES + ord(form[1])] = row
         self._splits, self._split_rows = as_columns(sorted(splits.items()), 2).copy()
-        rows, column = np.nonzero((channel.kinds == TRADITIONAL) & (channel.costs != NO_READING))
+        cells = ((channel.kinds == TRADITIONAL) & (channel.costs != NO_READING)).ravel()
+        rows, column = np.divmod(flagged(cells), WIDTH)
         costs = np.full(len(channel.forms), NO_READING)
         np.minimum.at(costs, rows, channel.costs[rows, column])
         costs = costs[self.row_of]
@@ -106,7 +107,7 @@ class Scanner:
         rows, keep_cost = self._rows(batch, locked | is_spelt)
         keep_cost[start] = cost
         tokens = np.where(is_spelt, LATIN, batch.tokens)
-        score = self.model.alone[tokens] + np.r_[0, self.model.gain(tokens[:-1], tokens[1:])]
+        score = self.model.alone[tokens] + joined(0, self.model.gain(tokens[:-1], tokens[1:]))
         # A spelt word counts as one token.
         score[covered(size, start + 1, end)] = 0
         may_be_han = is_spelt | ((rows > 0) & (batch.codes == ord(EMOJI)))
@@ -119,16 +120,16 @@ class Scanner:
         """Each character's row, and the cost of leaving it as it is."""
         codes, is_han_at = batch.codes, batch.tokens > LATIN
         rows, keep_cost = self.row_of[codes], np.zeros(len(codes), np.intp)
-        digit = np.flatnonzero(batch.tokens == NUMBER)
-        is_number = _IN_A_NUMBER[codes[digit - 1]] | _IN_A_NUMBER[codes[digit + 1]]
-        is_number |= IS_UNIT[codes[digit + 1]] | (batch.tokens[digit + 1] == LATIN)
-        is_number |= batch.tokens[digit - 1] == LATIN
         # A symbol passes for a character only beside one: カ in a Japanese word is not 力.
-        symbol = np.flatnonzero((rows > 0) & ~is_han_at)
-        rows[symbol[~(is_han_at[symbol - 1] | is_han_at[symbol + 1])]] = 0
-        rows[digit[is_number]] = 0
-        keep_cost[digit] = LONE_DIGIT * (rows[digit] > 0)
-        if len(either := np.flatnonzero(self._is_in_both_scripts[codes])):
+        if len(symbol := flagged((rows > 0) & ~is_han_at)):
+            rows[symbol[~(is_han_at[symbol - 1] | is_han_at[symbol + 1])]] = 0
+        if len(digit := flagged(batch.tokens == NUMBER)):
+            is_number = _IN_A_NUMBER[codes[digit - 1]] | _IN_A_NUMBER[codes[digit + 1]]
+            is_number |= IS_UNIT[codes[digit + 1]] | (batch.tokens[digit + 1] == LATIN)
+            is_number |= batch.tokens[digit - 1] == LATIN
+            rows[digit[is_number]] = 0
+            keep_cost[digit] = LONE_DIGIT * (rows[digit] > 0)
+        if len(either := flagged(self._is_in_both_scripts[codes])):
             is_traditional = batch.sums(self.script[codes].clip(0), SCRIPT_REACH)[either] > 0
             keep_cost[either] = AMONG_TRADITIONAL * is_traditional
         if batch.emoji:
@@ -153,17 +154,17 @@ class Scanner:
         codes, size = batch.codes, len(batch.codes)
         pairs = codes[:-1] * CODES + codes[1:]
         found = self._splits.searchsorted(pairs)
-        split = np.flatnonzero((self._splits[found] == pairs) & ~locked[:-1] & ~locked[1:])
-        start = np.r_[batch.offsets, split, pieces[0]]
-        end = np.r_[batch.offsets + 1, split + 2, pieces[1]]
-        row = np.r_[rows, self._split_rows[found[split]], pieces[2]]
-        token = np.r_[batch.tokens, np.full(len(start) - size, -1)]
-        keep_cost = np.r_[written.keep_cost * ~written.is_spelt, np.zeros(len(start) - size, int)]
+        split = flagged((self._splits[found] == pairs) & ~locked[:-1] & ~locked[1:])
+        start = joined(batch.offsets, split, pieces[0])
+        end = joined(batch.offsets + 1, split + 2, pieces[1])
+        row = joined(rows, self._split_rows[found[split]], pieces[2])
+        token = joined(batch.tokens, np.full(len(start) - size, -1))
+        keep_cost = joined(written.keep_cost * ~written.is_spelt, np.zeros(len(start) - size, int))
 
         # Where spans meet, the longest is the neighbour, unless it would break up a word.
         is_word = self.model.gain(batch.tokens[split], batch.tokens[split + 1]) > WORD_GAIN
-        longer = size + np.flatnonzero(np.r_[~is_word, np.ones(pieces.shape[1], bool)])
-        starting, ending = np.r_[batch.offsets, 0], np.r_[0, batch.offsets]
+        longer = size + flagged(joined(~is_word, np.ones(pieces.shape[1], bool)))
+        starting, ending = joined(batch.offsets, 0), joined(0, batch.offsets)
         np.maximum.at(starting, start[longer], longer)
         np.maximum.at(ending, end[longer], longer)
         # A span's neighbour lies past any likely noise.
