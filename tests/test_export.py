@@ -153,3 +153,13 @@ def test_a_restorer_keeps_its_words_pairs_and_patterns(texts, exported):
     ]
     assert package.edits(texts) == restorer.restore(texts)
     assert not hasattr(package, "predict")
+
+
+def test_a_matcher_keeps_its_list_and_settings(texts, exported, tmp_path):
+    matcher = zhadv.open_matcher(["贷款", "转账", "微信"], allow=["贷款利率"], threshold=0.4)
+    matcher.save(tmp_path / "matcher")
+    package = exported(tmp_path / "matcher")
+    (match,), allowed = package.find(["办理袋*款", "贷款利率"])
+    assert (match.word, match.written, allowed) == ("贷款", "袋*款", [])
+    assert package.find(texts) == matcher.find(texts)
+    assert package.predict(texts) == matcher.predict(texts)

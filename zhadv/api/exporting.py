@@ -13,14 +13,14 @@ from zhadv.exporting import package
 from zhadv.exporting.checking import built_in_texts, largest_difference
 from zhadv.exporting.contents import Contents
 from zhadv.exporting.models import model_contents
-from zhadv.exporting.restorers import restorer_contents
+from zhadv.exporting.restorers import matcher_contents, restorer_contents
 from zhadv.models.manifest import MANIFEST, replacing_folder
-from zhadv.runtime import storage
+from zhadv.runtime import matcher, storage
 from zhadv.runtime.restorer import StoredRestorer
 
 logger = logging.getLogger("zhadv")
 
-Exportable = PathLike | StoredRestorer
+Exportable = PathLike | StoredRestorer | matcher.Matcher
 
 
 @dataclass(frozen=True)
@@ -70,6 +70,7 @@ def export(
     if check is not None:
         texts += [row.text for row in open_dataset(check, labelled=False).rows()]
     contents = _contents(model)
+    texts += contents.probes
     logger.info("Exporting %s, and checking it on %d texts.", contents.summary, len(texts))
     with replacing_folder(out) as draft:
         package.write_package(draft, name, version, contents)
@@ -83,10 +84,14 @@ def export(
 def _contents(model: Exportable) -> Contents:
     if isinstance(model, StoredRestorer):
         return restorer_contents(model)
+    if isinstance(model, matcher.Matcher):
+        return matcher_contents(model)
     if isinstance(model, str | os.PathLike):
         folder = Path(model)
         if (folder / MANIFEST).exists():
             return model_contents(folder)
+        if (folder / matcher.DESCRIPTION).exists():
+            return matcher_contents(matcher.Matcher.load(folder))
         if (folder / storage.DESCRIPTION).exists():
             return restorer_contents(StoredRestorer.load(folder))
         what = f"{model}, which " + ("holds none" if folder.is_dir() else "is not a folder")

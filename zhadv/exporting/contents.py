@@ -25,3 +25,5 @@ class Contents:
     multi_label: bool = False
     #: Sentences that credit what else it learnt from.
     credits: list[str] = field(default_factory=list)
+    #: Texts of its own to check it on.
+    probes: list[str] = field(default_factory=list)
