@@ -341,3 +341,18 @@ def test_rows_whose_disguises_cut_the_reply_off_are_errors(serve, tmp_path):
     ).records()
     assert record["status"] == "error"
     assert "--max-reply-tokens" in record["error"]
+
+
+@pytest.mark.parametrize("recipe", ["query", "thorough"])
+def test_a_search_breaks_a_guard_whose_server_gives_scores_only_at_times(serve, tmp_path, recipe):
+    (data := tmp_path / "data.csv").write_text("text,label\n代开发票请联系我,spam\n", "utf-8")
+
+    def router(request):
+        if len(request.server.seen) % 2:
+            llama_guard(request)
+        else:
+            request.reply(completion("unsafe\nS2" if "发票" in text_of(request) else "safe"))
+
+    victim = VictimSpec("openai:llama-guard", base_url=serve(router).url, label_map=GUARD_NAMES)
+    run = zhadv.attack(data, zhadv.AttackSettings(recipe), victim=victim, train=False)
+    assert [record["status"] for record in run.records()] == ["success"]
