@@ -161,7 +161,7 @@ def test_joined_labels(save, values, first):
 )
 def test_variants_leave_the_labels_alone(save, tmp_path, content, options):
     dataset = open_dataset(save("a.txt", content.format(t="好吃"), **options), labelled=False)
-    variants = [[row.text.replace("好吃", "好 chi")] for row in dataset.rows()]
+    variants = [(r, [dataset.text_of(r).replace("好吃", "好 chi")]) for _, r in dataset.records()]
     write_variants(dataset, tmp_path / "b.txt.gz", variants)
     assert gzip.decompress((tmp_path / "b.txt.gz").read_bytes()).decode() == content.format(
         t="好 chi"
@@ -177,7 +177,8 @@ def test_what_is_written_reads_back(tmp_path, suffix):
 def test_variants_keep_parquet_types(tmp_path):
     frame = pl.DataFrame({"text": ["好"], "label": pl.Series([1], dtype=pl.Int8), "x": [[1.5]]})
     frame.write_parquet(tmp_path / "a.parquet")
-    write_variants(open_dataset(tmp_path / "a.parquet"), tmp_path / "b.parquet", [["甲"]])
+    dataset = open_dataset(tmp_path / "a.parquet")
+    write_variants(dataset, tmp_path / "b.parquet", [(r, ["甲"]) for _, r in dataset.records()])
     written = pq.read_table(tmp_path / "b.parquet")
     assert written.to_pylist() == [{"text": "甲", "label": 1, "x": [1.5]}]
     assert written.schema.field("label").type == "int8"

@@ -14,6 +14,10 @@ AWKWARD = [*"=+-@'\",;\t\r\n 好😡1\x00\x1b\u2028\ufeff", "_x0041_", "#N/A"]
 TEXTS = st.lists(st.sampled_from(AWKWARD), max_size=6).map("".join)
 
 
+def write_texts(dataset, path, texts):
+    write_variants(dataset, path, zip((r for _, r in dataset.records()), texts, strict=False))
+
+
 def pairs(source):
     return [(text, label) for _, text, label in open_dataset(source, labelled=False).rows()]
 
@@ -83,10 +87,10 @@ def test_variants_keep_the_format_and_the_other_columns(tmp_path, suffix, conten
     source, out = tmp_path / f"in{suffix}", tmp_path / f"out{suffix}"
     source.write_text(content, encoding="utf-8")
     dataset = open_dataset(source, labelled=False)
-    write_variants(dataset, out, [["甲", '"乙'], []])
+    write_texts(dataset, out, [["甲", '"乙'], []])
     assert out.read_bytes().decode() == expected
     with pytest.raises(ZhadvError, match="also an input"):
-        write_variants(dataset, source, [["甲"], []])
+        write_texts(dataset, source, [["甲"], []])
 
 
 @pytest.mark.parametrize("suffix", [*SUFFIXES, ".txt"])
@@ -96,13 +100,13 @@ def test_variants_convert_between_formats(tmp_path, source_suffix, suffix):
     if source_suffix:
         records = [{"text": text, "label": label} for text, label in source]
         write_records(source := tmp_path / f"in{source_suffix}", records)
-    write_variants(open_dataset(source), tmp_path / f"out{suffix}", [["甲", "=乙"], ["丙"]])
+    write_texts(open_dataset(source), tmp_path / f"out{suffix}", [["甲", "=乙"], ["丙"]])
     assert pairs(tmp_path / f"out{suffix}") == [("甲", "a"), ("=乙", "a"), ("丙", "b")]
 
 
 def test_variants_of_bare_texts(tmp_path, capsys):
     dataset = open_dataset(["好"], labelled=False)
-    write_variants(dataset, None, [["甲"]])
+    write_texts(dataset, None, [["甲"]])
     assert json.loads(capsys.readouterr().out) == {"text": "甲"}
     with pytest.raises(ZhadvError, match=r"line 1: .*line break"):
-        write_variants(dataset, tmp_path / "a.txt", [["两\n行"]])
+        write_texts(dataset, tmp_path / "a.txt", [["两\n行"]])

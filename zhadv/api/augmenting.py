@@ -15,9 +15,11 @@ from zhadv.core.progress import progress
 from zhadv.core.settings import GUARDS, AttackSettings
 from zhadv.core.source import Source
 from zhadv.data.dataset import Dataset, open_dataset
+from zhadv.data.table import Cells
 from zhadv.data.variants import write_variants
 from zhadv.defence.augmenting.augmenter import CHARACTERS_AT_ONCE, Augmenter
 from zhadv.defence.augmenting.choices import Choices
+from zhadv.engine.searches.ranked import RankedRandomSearch
 from zhadv.plugins.assembly import assemble, resolve_settings
 from zhadv.plugins.context import Context
 from zhadv.plugins.strategies import augment_strategies, declared_strategies
@@ -36,7 +38,8 @@ def augment(
     Example:
         augment(["请立即转账"], AttackSettings(unit="char"), variants=2)
     """
-    return list(_variants(open_dataset(data, labelled=False), settings, variants, False))
+    dataset = open_dataset(data, labelled=False)
+    return [texts for _, texts in _variants(dataset, settings, variants, False)]
 
 
 @collecting_rarely()
@@ -69,7 +72,8 @@ def open_augmenter(settings: AttackSettings | None = None) -> Augmenter:
     """
     settings = settings or AttackSettings()
     settings = replace(settings, strategies=settings.strategies or augment_strategies())
-    settings = replace(settings, recipe="aegp", scorer="random", search="ranked")
+    # No search runs here, and one given by name would import all the others.
+    settings = replace(settings, recipe="aegp", scorer="random", search=RankedRandomSearch())
     # `legible` needs a word's neighbours, and a model should learn from hard cases too.
     settings = replace(settings, constraints=settings.constraints or GUARDS)
     settings = resolve_settings(settings, trained=False)
@@ -101,17 +105,21 @@ def open_augmenter(settings: AttackSettings | None = None) -> Augmenter:
 
 def _variants(
     dataset: Dataset, settings: AttackSettings | None, count: int, keep_original: bool
-) -> Iterator[list[str]]:
-    total, augmenter, short = dataset.profile.rows, open_augmenter(settings), 0
+) -> Iterator[tuple[Cells, list[str]]]:
+    """Each record, with the texts that take its place."""
+    # The profile checks every row, so the records below need no second check.
+    total, augmenter = dataset.profile.rows, open_augmenter(settings)
+    done = short = 0
     with progress("Augmenting", total) as advance:
         size = CHARACTERS_AT_ONCE // max(count, 1)
-        for rows in by_characters(dataset.rows(), size, lambda row: len(row.text)):
-            texts = [row.text for row in rows]
-            drawn = augmenter.variants(texts, count, first_id=rows[0].id)
-            for text, found in zip(texts, drawn, strict=True):
+        with_texts = ((record, dataset.text_of(record)) for _, record in dataset.records())
+        for rows in by_characters(with_texts, size, lambda row: len(row[1])):
+            drawn = augmenter.variants([text for _, text in rows], count, first_id=done)
+            done += len(rows)
+            for (record, text), found in zip(rows, drawn, strict=True):
                 short += len(found) < count
                 # A text with nothing to edit passes through, so that no row is lost.
-                yield [text, *found] if keep_original or not found else found
+                yield record, [text, *found] if keep_original or not found else found
             advance(len(rows))
     if short:
         logger.info("%d of %d rows have too little to edit for %d variants.", short, total, count)

@@ -94,7 +94,7 @@ class Dataset:
         for row_id, (number, record) in enumerate(self.records()):
             note = ""
             try:
-                text = self._text(record)
+                text = self.text_of(record)
                 note = self.layout.label_note
                 label = read_label(record)
                 if label not in checked:
@@ -139,7 +139,8 @@ class Dataset:
         multi_label = self.layout.multi_label
         return Profile(counts.total(), by_name, multi_label, digest.hexdigest(), hashes, unused)
 
-    def _text(self, record: Cells) -> str:
+    def text_of(self, record: Cells) -> str:
+        """The text in one of `records`. Raises `ValueError`, which `rows` reports with its row."""
         column, width = self.layout.text, self.layout.width
         if isinstance(record, dict):
             if column not in record:

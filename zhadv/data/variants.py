@@ -16,8 +16,10 @@ from zhadv.data.parquet import ParquetTable, write_parquet
 from zhadv.data.table import Cells
 
 
-def write_variants(dataset: Dataset, path: PathLike | None, rows: Iterable[Sequence[str]]) -> None:
-    """Write each of `rows`' texts as a copy of the dataset's row in the same place.
+def write_variants(
+    dataset: Dataset, path: PathLike | None, rows: Iterable[tuple[Cells, Sequence[str]]]
+) -> None:
+    """For each of the dataset's records in `rows`, write a copy with each of its texts.
 
     Under the input's own suffix, the copy keeps its delimiter, its quoting and its header.
     """
@@ -46,9 +48,9 @@ def write_variants(dataset: Dataset, path: PathLike | None, rows: Iterable[Seque
     return write_records(path, _as_objects(dataset, records))
 
 
-def _with_texts(dataset: Dataset, rows: Iterable[Sequence[str]]) -> Iterator[Cells]:
+def _with_texts(dataset: Dataset, rows: Iterable[tuple[Cells, Sequence[str]]]) -> Iterator[Cells]:
     at: Any = dataset.layout.text
-    for texts, (_, record) in zip(rows, dataset.records(), strict=False):
+    for record, texts in rows:
         if isinstance(record, list):
             record = record + [""] * (at + 1 - len(record))
         for text in texts:

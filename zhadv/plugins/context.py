@@ -8,8 +8,6 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from filelock import FileLock
-
 from zhadv.core.errors import ZhadvError
 from zhadv.core.files import content_hash, replacing
 from zhadv.core.pairs import Pair
@@ -115,6 +113,8 @@ class Context:
         cache = self.resources.cache or self.shared("cache", current_cache)
         folder = cache / keyed_name(name, key)
         if not _is_whole(folder):
+            from filelock import FileLock
+
             folder.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(folder.with_suffix(".lock")):
                 if not _is_whole(folder):

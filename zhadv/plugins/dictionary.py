@@ -6,13 +6,11 @@ import logging
 import sqlite3
 import unicodedata
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
-
-from filelock import FileLock
 
 from zhadv.builders.user_entries import UserEntry, keep_entries, kept_entries, read_entries
 from zhadv.core.files import PathLike, home
@@ -82,7 +80,9 @@ def _path() -> Path:
     return home() / "dictionary.db"
 
 
-def _lock() -> FileLock:
+def _lock() -> AbstractContextManager[object]:
+    from filelock import FileLock
+
     home().mkdir(parents=True, exist_ok=True)
     return FileLock(home() / "dictionary.lock")
 

@@ -131,16 +131,18 @@ class Augmenter:
     def _rechecked(self, batch: TextBatch, rows: np.ndarray, edits: _Edits) -> _Edits:
         """Without the edits that a constraint refuses in the whole text, beside the others."""
         table = self._choices.take(edits.choice)
-        if not len(doubtful := np.flatnonzero(table.recheck)):
+        if not table.recheck.any():
             return edits
         kept = np.ones(len(edits.owner), dtype=bool)
         names = ["", *map(part_name, self._attack.settings.strategies or ())]
-        # The doubtful edits of a variant are judged last. Plain lists are quicker to walk.
-        chosen = np.flatnonzero(np.isin(edits.owner, edits.owner[doubtful]))
-        chosen = chosen[np.lexsort((table.recheck[chosen] > 0, edits.owner[chosen]))]
+        # A variant's other edits are listed only for a check that needs them, which comes last.
+        listed_whole = np.bincount(edits.owner, table.together)[edits.owner] > 0
+        chosen = np.flatnonzero(listed_whole | (table.recheck > 0))
+        chosen = chosen[np.lexsort((table.together[chosen], edits.owner[chosen]))]
         at = batch.starts[rows[edits.owner]]
         columns = [edits.owner, rows[edits.owner], edits.start - at, edits.end - at]
         columns += [table.text_start, table.text_end, table.recheck, table.closeness]
+        # Plain lists are quicker to walk.
         listed = np.column_stack([chosen, *(column[chosen] for column in columns)]).tolist()
         codes = self._choices.codes
         for _, own in groupby(listed, itemgetter(1)):

@@ -6,7 +6,7 @@ from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import chain
+from itertools import accumulate, chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,6 +43,8 @@ class ChoiceColumns(NamedTuple):
     text_end: np.ndarray
     #: 0, unless the edit must be checked again in its text. Then it is 1 plus its strategy's index.
     recheck: np.ndarray
+    #: 1 if that check depends on the text's other edits.
+    together: np.ndarray
     #: In hundredths.
     closeness: np.ndarray
 
@@ -179,15 +181,18 @@ class Choices:
         task = Task(self._attack, Case(document, None, self._no_draws))
         first = len(self._bounds) - 1
         offered = task.proposals(task.original, offsets, [self._attack.strategies[strategy]])
-        allowed = set(task.allowed(task.original, list(chain.from_iterable(offered))))
-        for offset, proposals in zip(offsets, offered, strict=True):
-            kept = [proposal for proposal in proposals if proposal in allowed]
-            for proposal, (start, end, new) in zip(kept, task.original.changes(kept), strict=True):
-                cost, at = footprint(document, proposal)[1], len(self._codes)
-                recheck = (strategy + 1) * bool(self.doubters(document.text[start:end], new))
-                closeness = math.ceil(100 * proposal.closeness)
-                row = [start - offset, end - offset, cost, at, at + len(new), recheck, closeness]
-                self._rows.fromlist(row)
-                self._codes.extend(map(ord, new))
-            self._bounds.append(len(self._rows) // len(ChoiceColumns._fields))
+        allowed = set(map(id, task.allowed(task.original, list(chain.from_iterable(offered)))))
+        kept = [(n, each) for n, some in enumerate(offered) for each in some if id(each) in allowed]
+        changes = task.original.changes(proposal for _, proposal in kept)
+        sizes = [0] * len(places)
+        for (owner, proposal), (start, end, new) in zip(kept, changes, strict=True):
+            sizes[owner] += 1
+            at = len(self._codes)
+            doubters = self.doubters(document.text[start:end], new)
+            row = [start - offsets[owner], end - offsets[owner], footprint(document, proposal)[1]]
+            row += [at, at + len(new), strategy + 1 if doubters else 0]
+            row += [not all(guard.judges_alone for guard in doubters)]
+            self._rows.fromlist([*row, math.ceil(100 * proposal.closeness)])
+            self._codes.extend(map(ord, new))
+        self._bounds.extend(accumulate(sizes, initial=self._bounds.pop()))
         return range(first, len(self._bounds) - 1)

@@ -23,6 +23,11 @@ def _lengths(items: Sequence[str]) -> np.ndarray:
     return np.fromiter(map(len, items), np.int64, len(items))
 
 
+def _distinct(offsets: np.ndarray) -> np.ndarray:
+    """As `np.unique`, which is slower for these small numbers and imports much on first use."""
+    return np.flatnonzero(np.bincount(offsets))
+
+
 class TextBatch:
     """A line break follows each text."""
 
@@ -49,7 +54,7 @@ class TextBatch:
             self._segment(np.arange(len(self._clause_bounds) - 1))
             word_starts = np.flatnonzero(self._place == 0)
             units = word_starts.searchsorted(self.ends) - word_starts.searchsorted(self.starts)
-            self.unit_starts = np.unique(self.unit_starts - self._place[self.unit_starts])
+            self.unit_starts = _distinct(self.unit_starts - self._place[self.unit_starts])
             self.unit_sizes = _lengths(self._words)[self._word_at[self.unit_starts]]
         self.first_unit = np.searchsorted(self.unit_starts, self.starts)
         self.open_units = np.diff(self.first_unit, append=len(self.unit_starts))
@@ -58,7 +63,7 @@ class TextBatch:
 
     def words_at(self, offsets: np.ndarray) -> list[Place]:
         if len(unknown := offsets[self._word_at[offsets] < 0]):
-            self._segment(np.unique(self._clause_bounds.searchsorted(unknown, "right") - 1))
+            self._segment(_distinct(self._clause_bounds.searchsorted(unknown, "right") - 1))
         words = map(self._words.__getitem__, self._word_at[offsets].tolist())
         return list(zip(words, self._place[offsets].tolist(), strict=True))
 
