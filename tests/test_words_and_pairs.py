@@ -14,7 +14,7 @@ from zhadv.plugins.defences.restore import fit_restorer
 from zhadv.plugins.dictionary import open_dictionary
 
 WORDS = ["刷单", "赌博", "马仔", "加V"]
-PAIRS = "text,disguised,label\n警察来了快跑吧,条子来了快跑吧,hit\n微信,vx,\n人民币,软妹币,\n"
+PAIRS = "text,disguised,label\n警察来了快跑吧,条子来了快跑吧,block\n微信,vx,\n人民币,软妹币,\n"
 ROWS = [("今天警察来过这里了", "block"), ("今天天气很好", "allow")]
 
 

@@ -25,6 +25,7 @@ from .api.restoring import (
     restore as restore,
     write_restorations as write_restorations,
 )
+from .api.reviewing import read_review as read_review, write_review as write_review
 from .api.training import train as train
 from .auditing.results import AuditSummary as AuditSummary
 from .builders.build import Build as Build, Source as Source
@@ -52,6 +53,7 @@ from .core.train_settings import TrainSettings as TrainSettings
 from .core.victim import Answer as Answer, Victim as Victim
 from .core.victim_spec import VictimSpec as VictimSpec
 from .data.dataset import open_dataset as open_dataset
+from .data.pairs import read_bans as read_bans
 from .data.run_file import RunFile as RunFile
 from .defence.restoring.restorer import Restorer as Restorer
 from .engine.answers.gradients import Gradients as Gradients

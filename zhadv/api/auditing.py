@@ -33,6 +33,7 @@ def audit(
     settings: AuditSettings | None = None,
     *,
     train: Source | bool = True,
+    baseline: PathLike | None = None,
     lang: str | None = "en",
     resume: bool = False,
     workers: int = 1,
@@ -45,6 +46,7 @@ def audit(
     Args:
         out: The folder to write, which `resume` continues.
         settings: The attacks, the sample and the gate.
+        baseline: An earlier audit's folder. A victim fails if it does worse on the same rows.
         lang: The report's language, "en" or "zh". With None, no report is written.
         train, workers, scheduler, device, command: As in `attack`.
 
@@ -62,11 +64,13 @@ def audit(
     if not audited:
         raise ZhadvError("An audit needs a victim.")
     dataset = open_dataset(data)
-    shared = settings.attack(only_label=settings.only_label, seed=settings.seed)
+    # With no seed, since a lucky choice of padding would move all rows at once, like a real drop.
+    shared = settings.attack(only_label=settings.only_label)
     job, context = plan_job(data, dataset, shared, audited, train, device)
     context = replace(context, classes=job.classes)  # every class is attacked, gated or not
-    runner = open_runner(job, context, workers, scheduler)
-    summary = run_audit(runner, dataset, settings, folder, write_report, resume, command)
+    runner = partial(open_runner, context=context, workers=workers, scheduler=scheduler)
+    options: dict[str, Any] = {"baseline": baseline, "resume": resume, "command": command}
+    summary = run_audit(runner, job, dataset, settings, folder, write_report, lang=lang, **options)
     if lang is not None:
         logger.info("The report is %s.", folder.report)
     return summary

@@ -3,26 +3,31 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import accumulate
-from typing import Any, cast
+from pathlib import Path
+from typing import Any
 
 from zhadv.auditing.convergence import unfinished
+from zhadv.auditing.cutoffs import cutoff_result
+from zhadv.auditing.folder import PAIRS, AuditFolder
 from zhadv.auditing.measures import measure, up_to
+from zhadv.auditing.real_pairs import pair_results
 from zhadv.auditing.results import (
     AuditSummary,
+    BaselineResult,
     Comparison,
     Facts,
-    RunResult,
-    RunTotals,
     VictimResult,
 )
+from zhadv.auditing.reviewed_run import ReviewedRun, review_result
+from zhadv.auditing.run_results import read_run
 from zhadv.auditing.survival import RowOutcome, Survival
+from zhadv.auditing.trials import compare_trials, counted_runs, read_trials, replay_totals
 from zhadv.auditing.verdict import decide, worst
-from zhadv.core.progress import progress
+from zhadv.core.errors import ZhadvError
+from zhadv.core.record import Record
 from zhadv.core.rows import label_names
 from zhadv.core.version import VERSION
-from zhadv.data.run_file import RunFile
-from zhadv.engine.metrics import Tally
+from zhadv.data.run_file import RunFile, read_meta
 
 FORMAT_VERSION = 1
 
@@ -31,14 +36,22 @@ class Findings:
     """Runs against one victim on the same rows. `meta` is the metadata that they share."""
 
     def __init__(self, meta: Mapping[str, Any], files: Sequence[RunFile]) -> None:
-        self.meta, self.files = meta, files
         audit, settings = meta.get("audit", {}), meta.get("settings", {})
+        self.meta, self.raw_files = meta, files
+        self._folder = AuditFolder(files[0].path.resolve().parents[1]) if audit and files else None
+        if self._folder and (rejected := self._folder.rejected):
+            files = [ReviewedRun(file.path, rejected) for file in files]
+        #: The runs as the user's review left them. `raw_files` has them as they were written.
+        self.files = files
         outcomes: dict[int, RowOutcome] = {}
-        runs = [_read_run(file, index, outcomes) for index, file in enumerate(files)]
+        runs = [read_run(file, index, outcomes) for index, file in enumerate(files)]
+        for outcome in filter(lambda outcome: outcome.rejected_in, outcomes.values()):
+            outcome.reopen([None if run["stage"] == "replay" else run["rate"] for run in runs])
+        attacks = sum(not file.meta.get("replayed") for file in files)
         # An audit's gate and rate speak only for all of its runs together.
         gate = audit if audit.get("runs") == len(files) else {}
         rate = gate.get("rate") or max((run["rate"] or 0 for run in runs), default=0) or None
-        self.ids = sorted(row for row, outcome in outcomes.items() if outcome.tested == len(files))
+        self.ids = sorted(row for row, outcome in outcomes.items() if outcome.tested == attacks > 0)
         tested = [outcomes[row] for row in self.ids]
         self.survival = Survival(tested, audit.get("sample"))
         self.unbroken = self.survival.unbroken(up_to(runs, rate))
@@ -73,18 +86,71 @@ class Findings:
             **measure(self.survival, runs, rate, gated),
             "runs": runs,
         }
-        if gate and runs and runs[-1]["stage"] == "survivors" and (classes := facts["classes"]):
-            in_gate = {name: classes[name] for name in classes if not gated or name in gated}
-            budget, records = runs[-1]["query_budget"] or 0, files[-1].records()
-            facts["unfinished"] = unfinished(records, budget, in_gate, facts["fail_under"])
+        #: The user's pairs, as they were scored.
+        self.pairs_run: RunFile | None = None
+        if gate:
+            self._add_gates(facts, gate)
         self.figures: VictimResult = {**facts, **decide(facts)}
+
+    def _add_gates(self, facts: Facts, audit: Mapping[str, Any]) -> None:
+        """Fill in what speaks only for a whole audit."""
+        runs, gated, folder = facts["runs"], facts["gated"], self._folder
+        if calibration := audit.get("cutoff"):
+            facts["cutoff"] = cutoff_result(calibration, self.survival, gated or ())
+        if folder and (about := audit.get("pairs")):
+            records: list[Record] = []
+            if about["rows"]:
+                self.pairs_run = RunFile(folder.run(self._place, PAIRS))
+                records = list(self.pairs_run.records())
+            facts["pairs"] = pair_results(records, about["file"], about["left_out"])
+            errors = [f"pair {r['id']}: {r['error']}" for r in records if r["status"] == "error"]
+            facts["errors"] += len(errors)
+            facts["first_error"] = facts["first_error"] or next(iter(errors), None)
+        if about := audit.get("baseline"):
+            facts["baseline"] = self._against_baseline(about, facts)
+            budgets = {Path(run["file"]).stem: run["query_budget"] or 0 for run in runs}
+            needed = about["budgets"].items()
+            facts["weaker_runs"] = [name for name, b in needed if budgets.get(name, b) < b]
+        if folder and folder.marks:
+            counted = up_to(runs, facts["rate"])
+            files = [self.raw_files[at] for at in counted]
+            facts["review"] = review_result(files, folder.marks, self.survival, counted, gated)
+        last = max((at for at, run in enumerate(runs) if run["stage"] == "survivors"), default=None)
+        # A baseline's search had the same budget, so more queries would not change a comparison.
+        only_compared = facts["baseline"] and facts["fail_under"] is None
+        if last is not None and (classes := facts["classes"]) and not only_compared:
+            in_gate = {name: classes[name] for name in classes if not gated or name in gated}
+            budget, searched = runs[last]["query_budget"] or 0, self.files[last].records()
+            facts["unfinished"] = unfinished(searched, budget, in_gate, facts["fail_under"])
+
+    @property
+    def _place(self) -> int:
+        return self.meta["audit"]["victim"] - 1
+
+    def _against_baseline(self, about: Mapping[str, Any], facts: Facts) -> BaselineResult:
+        then = read_meta(self._folder.baseline(self._place))["trials"] if self._folder else {}
+        # A success that the review rejected still counts here, or rejecting would be a way to pass.
+        runs = counted_runs(self.raw_files, facts["rate"] or 0)
+        now = read_trials(runs, self.pairs_run, budgets=about["budgets"])
+        rows = [key for key, row in then.items() if "clean" in row["trials"]]
+        compared = sum(key in now for key in rows)
+        return {
+            "folder": about["folder"],
+            "victim": about["victim"],
+            "rows": compared,
+            "missing": len(rows) - compared,
+            "tolerance": about["tolerance"],
+            "changes": compare_trials(then, now, facts["gated"], about["tolerance"]),
+            "replay": replay_totals(then, now),
+        }
 
     def comparable_with(self, other: "Findings") -> bool:
         """The same rows and the same attacks, so that only the victim differs."""
 
         def conditions(findings: Findings) -> object:
             # Each victim's survivors get what is left of its own budget.
-            cheap = (f.meta for f in findings.files if f.meta.get("stage") != "survivors")
+            metas = (file.meta for file in findings.files if not file.meta.get("replayed"))
+            cheap = (meta for meta in metas if meta.get("stage") != "survivors")
             attacks = {_key(meta.get("settings"), meta.get("train")) for meta in cheap}
             return findings.meta.get("data"), findings.ids, findings.figures["rate"], attacks
 
@@ -113,6 +179,13 @@ def gather(files: Iterable[RunFile]) -> list[Findings]:
     return [Findings(group[0].meta, group) for group in groups.values()]
 
 
+def read_audit(folder: AuditFolder) -> list[Findings]:
+    """Each victim's findings, from a finished audit."""
+    if not (runs := folder.finished_runs()):
+        raise ZhadvError(f"The audit in {folder.path} tested no row.")
+    return gather(map(RunFile, runs))
+
+
 def summarise(findings: Sequence[Findings]) -> AuditSummary:
     """What `summary.json` holds. A victim is compared with the first that met the same attacks."""
     comparisons: list[Comparison] = []
@@ -133,43 +206,6 @@ def summarise(findings: Sequence[Findings]) -> AuditSummary:
         "victims": victims,
         "comparisons": comparisons,
         "commands": [*filter(None, dict.fromkeys(meta.get("command") for meta in metas))],
-    }
-
-
-def _read_run(file: RunFile, index: int, outcomes: dict[int, RowOutcome]) -> RunResult:
-    """Add a run's records to the rows' outcomes, and give the run's own figures."""
-    tally, settings = Tally(), file.meta.get("settings", {})
-    successes: Counter[int] = Counter()
-    stage = file.meta.get("stage", "rates")
-    with progress(f"Reading {file.path.name}", file.meta.get("summary", {}).get("rows", 0)) as step:
-        for record in file.records():
-            tally.add(record)
-            step(1)
-            labels = label_names(record["label"])
-            if record["label"] is not None and (record["before"] or record["status"] == "error"):
-                if record["id"] not in outcomes:
-                    outcomes[record["id"]] = RowOutcome(labels, isinstance(record["label"], tuple))
-                outcomes[record["id"]].add(index, record, padded=stage == "padding")
-            if record["status"] == "success":
-                successes[record["queries"]] += 1
-    summary, recipe = tally.summary(), settings.get("recipe", file.path.stem)
-    strategies = settings.get("strategies") or []
-    strategy = strategies[0] if len(strategies) == 1 else None
-    asks = not file.meta.get("blind", True)
-    steps = sorted(successes) if asks else []
-    contested = summary["success"] + summary["failed"]
-    totals = accumulate(successes[queries] for queries in steps)
-    folder = f"{file.path.resolve().parent.name}/" if "audit" in file.meta else ""
-    return {
-        "file": folder + file.path.name,
-        "attack": f"{recipe} ({strategy})" if strategy and strategy != recipe else recipe,
-        "strategy": strategy,
-        "rate": None if stage == "padding" else settings.get("rate"),
-        "asks": asks,
-        "stage": stage,
-        "query_budget": settings.get("query_budget"),
-        **cast(RunTotals, {name: summary[name] for name in RunTotals.__annotations__}),
-        "by_queries": [[q, total / contested] for q, total in zip(steps, totals, strict=True)],
     }
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,8 @@ from zhadv.data.run_file import check_resumable, partial_path, read_meta, run_pa
 from zhadv.execution.query_cache import cache_files
 
 FORMAT_VERSION = 1
+#: The run of the user's pairs. Its rows are not the sample's, so the manifest does not list it.
+PAIRS = "pairs"
 
 
 class AuditFolder:
@@ -19,6 +22,7 @@ class AuditFolder:
         self.summary = self.path / "summary.json"
         self.report = self.path / "report.html"
         self._manifest = self.path / "audit.json"
+        self._review = self.path / "review.json"
         self._previous = {p: p.with_name(f"previous-{p.name}") for p in (self.summary, self.report)}
 
     def run(self, victim: int, name: str) -> Path:
@@ -26,6 +30,36 @@ class AuditFolder:
 
     def answers(self, victim: int) -> Path:
         return self.path / f"victim-{victim + 1}" / "queries.sqlite"
+
+    def cutoff(self, victim: int) -> Path:
+        return self.answers(victim).with_name("cutoff.json")
+
+    def baseline(self, victim: int) -> Path:
+        return self.answers(victim).with_name("baseline.json")
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        return self._read()["audit"]
+
+    @cached_property
+    def marks(self) -> dict[str, bool]:
+        """For the key of each reviewed text, whether its meaning changed."""
+        if not self._review.exists():
+            return {}
+        if not isinstance(marks := read_meta(self._review).get("meaning_changed"), dict):
+            raise ZhadvError(f"{self._review} is not an audit's review.")
+        return marks
+
+    @cached_property
+    def rejected(self) -> set[str]:
+        return {key for key, changed in self.marks.items() if changed}
+
+    def keep_marks(self, marks: Mapping[str, bool]) -> None:
+        """They name texts and not runs, so they hold for a later audit in this folder too."""
+        if marks:
+            write_side_file(self._review, {"meaning_changed": marks})
+            vars(self).pop("rejected", None)
+            self.marks = dict(marks)
 
     def finished_runs(self) -> list[Path]:
         manifest = self._read()
@@ -78,7 +112,7 @@ class AuditFolder:
             raise
 
     def start_afresh(self) -> None:
-        kept = {self._manifest, *self._previous.values()}
+        kept = {self._manifest, self._review, *self._previous.values()}
         for file in self._files(self._read()) - kept:
             file.unlink(missing_ok=True)
         write_meta(self._manifest, self._wanted)
@@ -107,7 +141,12 @@ class AuditFolder:
     def _files(self, manifest: Mapping[str, Any]) -> set[Path]:
         if not manifest:
             return set()
-        files = {self._manifest, *self._previous, *self._previous.values()}
-        for answers in map(self.answers, range(len(manifest["audit"]["victims"]))):
-            files.update(cache_files(answers))
+        files = {self._manifest, self._review, *self._previous, *self._previous.values()}
+        for victim in range(len(manifest["audit"]["victims"])):
+            files.update(cache_files(self.answers(victim)), run_paths(self.run(victim, PAIRS)))
+            files.update((self.cutoff(victim), self.baseline(victim)))
         return files.union(*map(run_paths, self._runs(manifest)))
+
+
+def write_side_file(path: Path, content: Mapping[str, Any]) -> None:
+    write_meta(path, {"format_version": FORMAT_VERSION, **content})

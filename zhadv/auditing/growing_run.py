@@ -1,9 +1,10 @@
 """A run file that takes its rows in instalments, and is finished when the audit ends."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from zhadv.core.progress import Advance
 from zhadv.core.record import Record
 from zhadv.data.run_file import RunWriter, meta_path, partial_path
 from zhadv.engine.metrics import Tally
@@ -51,3 +52,9 @@ class GrowingRun:
         self._tally.add(record)
         self._on_record(record)
         self.rows += 1
+
+
+def counted(records: Iterable[Record], advance: Advance) -> Iterator[Record]:
+    for record in records:
+        yield record
+        advance(1)

@@ -1,14 +1,23 @@
 """The figures of one victim, from what became of each row."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import cast
 
-from zhadv.auditing.results import LabelEstimate, Measures, RateEstimate, RunResult
+from zhadv.auditing.results import ClassResult, LabelEstimate, Measures, RateEstimate, RunResult
 from zhadv.auditing.survival import Survival
 
 
 def up_to(runs: Sequence[RunResult], rate: float | None) -> set[int]:
     return {index for index, run in enumerate(runs) if (run["rate"] or 0) <= (rate or 0)}
+
+
+def weakest_class(
+    classes: Mapping[str, ClassResult], gated: Sequence[str] | None
+) -> LabelEstimate | None:
+    """The lowest recall under attack among the `gated` classes, or among all."""
+    named = (name for name in classes if name in (gated or classes))
+    recalls: list[LabelEstimate] = [{"label": name, **classes[name]["attacked"]} for name in named]
+    return min(recalls, key=lambda estimate: estimate["value"], default=None)
 
 
 def measure(
@@ -20,7 +29,6 @@ def measure(
     classes = survival.recalls(unbroken)
     if not (named := [name for name in classes if name in (gated or classes)]):
         return cast(Measures, dict.fromkeys(Measures.__annotations__))
-    recalls: list[LabelEstimate] = [{"label": name, **classes[name]["attacked"]} for name in named]
     # With one label a row, a false label already costs another class its recall.
     specificities: list[LabelEstimate] = []
     for name in named if any(outcome.multi_label for outcome in survival.outcomes) else ():
@@ -50,7 +58,7 @@ def measure(
     return {
         "accuracy": {"clean": survival.accuracy(), "attacked": survival.accuracy(unbroken)},
         "classes": classes,
-        "weakest": min(recalls, key=lambda estimate: estimate["value"]),
+        "weakest": weakest_class(classes, gated),
         "least_specific": min(specificities, key=lambda each: each["value"], default=None),
         "by_rate": {"all": curve(None), "recipes": {name: curve(name) for name in mixed}},
         "strategies": {

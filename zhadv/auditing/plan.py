@@ -140,7 +140,10 @@ def cost_of_a_row(plan: Sequence[PlannedRun]) -> int:
     return 1 + sum(run.cost for run in plan)
 
 
-def describe_plan(plan: Sequence[PlannedRun], rows: int, data_rows: int, total: int) -> list[str]:
+def describe_plan(
+    plan: Sequence[PlannedRun], rows: int, data_rows: int, total: int, reserved: int = 0
+) -> list[str]:
+    """`reserved` is the part of the `total` that goes to other things than attacks."""
     rates = sorted({run.settings.rate for run in plan if run.stage != "padding"})
     alone = len({run.attack for run in plan if run.alone})
     attacks = [f"{alone} strategies alone"] * bool(alone)
@@ -154,6 +157,6 @@ def describe_plan(plan: Sequence[PlannedRun], rows: int, data_rows: int, total: 
         f"Total query budget: {total:,} texts for each victim. A row can take up to {first:,}"
         + (f", and {more:,} more if it survives those." if more else "."),
     ]
-    if total < rows * first:
-        lines.append(f"All rows may need {rows * first:,}, so some may be left untested.")
+    if total < (needed := reserved + rows * first):
+        lines.append(f"All rows may need {needed:,}, so some may be left untested.")
     return lines

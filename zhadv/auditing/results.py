@@ -112,8 +112,9 @@ class Cutoff(Calibration):
 
 
 #: What is compared with a baseline: recall on clean text, under all attacks together, under the
-#: average blind attack, on the texts that the baseline replayed too, and on the user's pairs.
-Measure = Literal["clean", "attacked", "average", "replayed", "pairs"]
+#: average blind attack, on the texts that the baseline replayed too, and on the user's pairs; and,
+#: in multi-label data, the share of clean texts that get no false label.
+Measure = Literal["clean", "attacked", "average", "replayed", "pairs", "specific"]
 
 
 class Change(TypedDict):

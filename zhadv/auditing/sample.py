@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 
+from zhadv.auditing.keys import key_of
 from zhadv.auditing.results import SampleInfo
 from zhadv.core.rows import Label, Row, label_names
 
@@ -52,25 +53,36 @@ def draw_sample(
     rows_per_class: int,
     seed: int,
     was_learnt: Callable[[str], bool] = lambda text: False,
+    earlier: Mapping[str, int] | None = None,
 ) -> Sample:
     """One pass, with a reservoir for each class.
 
     Multi-label rows with no label are a class of their own, since false labels show on them.
+    `earlier` counts the keys of a baseline's rows. Those come first, and the draw fills the rest.
     """
     rng, left_out = random.Random(seed), 0
     sizes: Counter[str] = Counter()
     drawn: defaultdict[str, list[Row]] = defaultdict(list)
+    wanted, kept = Counter(earlier), defaultdict[str, list[Row]](list)
     for row in rows:
         if was_learnt(row.text):
             left_out += 1
         elif row.label is not None:
             name = stratum(row.label, classes)
             sizes[name] += 1
-            if sizes[name] <= rows_per_class:
+            seen = sizes[name] - len(kept[name])
+            if earlier and wanted[key := key_of(row.label, row.text)]:
+                wanted[key] -= 1
+                kept[name].append(row)
+            elif seen <= rows_per_class:
                 drawn[name].append(row)
-            elif (place := rng.randrange(sizes[name])) < rows_per_class:
+            elif (place := rng.randrange(seen)) < rows_per_class:
                 drawn[name][place] = row
-    groups = [rng.sample(drawn[name], len(drawn[name])) for name in sorted(drawn)]
+    groups = [
+        [row for some in (kept[name], drawn[name]) for row in rng.sample(some, len(some))]
+        for name in sorted(sizes)
+    ]
+    groups = [group[:rows_per_class] for group in groups]
     turns = chain.from_iterable(zip_longest(*groups))
     return Sample(
         [row for row in turns if row], dict(classes), dict(sorted(sizes.items())), left_out

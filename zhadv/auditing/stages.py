@@ -1,8 +1,9 @@
 """Takes an audit's rows through every run, for every victim, as far as the budget reaches."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
+from zhadv.auditing.growing_run import counted
 from zhadv.auditing.plan import PlannedRun
 from zhadv.auditing.victim_audit import VictimAudit
 from zhadv.core.chunks import by_count
@@ -63,7 +64,7 @@ def _extend(
             records = _asked(runner, planned, at, each, rows[run.rows :])
         else:
             records = score_records(runner.oracle(each.index), edited[run.rows - first :], None)
-        run.extend(_counted(records, advance))
+        run.extend(counted(records, advance))
         run.texts_sent += each.cache.spent - spent
         run.seconds += time.monotonic() - started
         started = time.monotonic()
@@ -78,9 +79,3 @@ def _asked(
         wanted = [row for row, record in zip(some, skipped, strict=True) if record is None]
         attacked = runner.run(planned.settings, wanted, audit.index)
         yield from (record or next(attacked) for record in skipped)
-
-
-def _counted(records: Iterable[Record], advance: Advance) -> Iterator[Record]:
-    for record in records:
-        yield record
-        advance(1)

@@ -1,5 +1,6 @@
 """Follows each row through several attacks on one victim: was it right, and what broke it?"""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -29,6 +30,8 @@ class RowOutcome:
     edited: bool = False
     #: The runs that broke it, each with the strategies that it used.
     broken_by: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    #: The runs whose success the user's review rejected.
+    rejected_in: tuple[int, ...] = ()
     errored: bool = False
     #: The cost, text and edited spans of the cheapest attack that broke it.
     cheapest: tuple[int, str, tuple[tuple[int, int], ...]] | None = None
@@ -38,8 +41,11 @@ class RowOutcome:
         """The true labels that the victim gave the clean text."""
         return set(self.labels).intersection(self.given or ())
 
-    def add(self, run: int, record: Record, *, padded: bool = False) -> None:
-        self.tested += 1
+    def add(
+        self, run: int, record: Record, *, padded: bool = False, replayed: bool = False
+    ) -> None:
+        """A `replayed` text can break the row, but is no attack on this victim."""
+        self.tested += not replayed
         before, after, edits = record["before"], record["after"], record["edits"]
         if record["status"] == "error" or not before:
             self.errored = True
@@ -48,7 +54,9 @@ class RowOutcome:
         # A victim that changes its mind about the clean text is held to its worst answer.
         self.given = given if self.given is None else tuple(n for n in self.given if n in given)
         held = set(self.labels).intersection(given)
-        self.edited |= bool(held and edits and after) and not padded
+        if rejected := record["stop_reason"] == "rejected":
+            self.rejected_in += (run,)
+        self.edited |= bool(held and edits and (after or rejected)) and not (padded or replayed)
         if record["stop_reason"] == "already_broken":
             self.broken_by[run] = ()
         if after and not held.issubset(label_names(after["label"])):
@@ -56,6 +64,17 @@ class RowOutcome:
             if not padded and (self.cheapest is None or record["cost"] < self.cheapest[0]):
                 spans = tuple((edit["start"], edit["end"]) for edit in edits)
                 self.cheapest = record["cost"], record["text"], spans
+
+    def reopen(self, rates: Sequence[float | None]) -> None:
+        """A run left the row alone if it was broken at a lower rate. A review may have undone that.
+
+        `rates` has each run's rate, and None for padding.
+        """
+        broken_at = [rate for run, used in self.broken_by.items() if used and (rate := rates[run])]
+        lowest = min(broken_at, default=math.inf)
+        self.broken_by = {
+            run: used for run, used in self.broken_by.items() if used or lowest <= (rates[run] or 0)
+        }
 
 
 class Survival:

@@ -7,16 +7,19 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from zhadv.auditing.extras import ExtraRun
 from zhadv.auditing.findings import Findings
-from zhadv.auditing.folder import AuditFolder
-from zhadv.auditing.growing_run import GrowingRun
+from zhadv.auditing.folder import PAIRS, AuditFolder
+from zhadv.auditing.growing_run import GrowingRun, counted
 from zhadv.auditing.plan import PlannedRun, cost_of_a_row
 from zhadv.auditing.results import Queries
 from zhadv.auditing.sample import Sample
 from zhadv.core.parts import described
+from zhadv.core.progress import progress
 from zhadv.core.record import Record, StopReason
 from zhadv.core.rows import Row, label_names
 from zhadv.data.run_file import RunFile, run_paths, stored_settings
+from zhadv.engine.batching import Oracle
 from zhadv.execution.query_cache import QueryCache
 
 
@@ -43,6 +46,7 @@ class VictimAudit:
             at: self._open(at, run) for at, run in enumerate(plan) if run.stage != "survivors"
         }
         self._first_stage = dict(self.runs)
+        self._extras: list[tuple[ExtraRun, GrowingRun]] = []
 
     @property
     def _queries_left(self) -> int:
@@ -106,18 +110,36 @@ class VictimAudit:
         self.runs[at] = self._open(at, planned)
         return planned
 
+    def score(self, extra: ExtraRun, victim: Oracle, rate: float) -> None:
+        """Ask about finished texts. No attack learns of the answers, so it stays as it would be."""
+        unit = self._identity["settings"]["unit"]
+        identity = self._identity | {"settings": {"recipe": extra.name, "unit": unit, "rate": rate}}
+        run = GrowingRun(self._folder.run(self.index, extra.name), identity, lambda record: None)
+        spent = self.cache.spent
+        with progress(f"Scoring {extra.name}", len(extra.records) - run.rows) as advance:
+            run.extend(counted(extra.score(victim, extra.records[run.rows :]), advance))
+        run.texts_sent += self.cache.spent - spent
+        self._extras.append((extra, run))
+
     def finish(self, details: dict[str, Any], about: dict[str, Any], sample: Sample) -> Findings:
         """Finish the runs that have rows. Each one's metadata gains `details` and `about`."""
         written = {at: run for at, run in sorted(self.runs.items()) if run.rows}
         untested = len(sample.rows) - self.tested(len(sample.rows))
-        about = about | {"victim": self.index + 1, "sample": sample.info, "runs": len(written)}
+        replays = [run for extra, run in self._extras if extra.name != PAIRS]
+        listed = [*written.values(), *replays]
+        about = about | {"victim": self.index + 1, "sample": sample.info, "runs": len(listed)}
         most = cost_of_a_row(self._plan)
         queries = Queries(total=self._total, spent=self.cache.spent, most_a_row=most)
         meta = details | {"audit": about | {"untested": untested, "queries": queries}}
         for at, run in written.items():
             planned = self._plan[at]
             run.finish(meta | {"blind": not planned.asks, "stage": planned.stage})
-        findings = Findings(self._identity | meta, [RunFile(run.path) for run in written.values()])
+        for extra, run in self._extras:
+            if extra.name == PAIRS:  # an ordinary run, which is no part of the sample's figures
+                run.finish(details | {"blind": True, "data": None})
+            else:
+                run.finish(meta | extra.details | {"blind": True})
+        findings = Findings(self._identity | meta, [RunFile(run.path) for run in listed])
         # An audit that more queries could complete keeps its answers, so that they are paid once.
         if not untested and not findings.figures["unfinished"]:
             self.cache.forget_answers()

@@ -1,5 +1,7 @@
 """The options that decide an attack's edits."""
 
+from collections.abc import Iterator
+
 import click
 
 from zhadv.cli.options import comma_list, option_group, with_options
@@ -28,6 +30,23 @@ pairs = click.option(
     type=click.Path(exists=True, dir_okay=False),
     help="Real disguises to learn from, in the columns text and disguised.",
 )
+
+
+class _BansFile:
+    """The bans in a file. A stored command gives the file's name."""
+
+    def __init__(self, path: str) -> None:
+        from zhadv.data.pairs import read_bans
+
+        self._path, self._bans = path, read_bans(path)
+
+    def __iter__(self) -> Iterator[tuple[str, str]]:
+        return iter(self._bans)
+
+    def __str__(self) -> str:
+        return self._path
+
+
 #: The edit limits of every command that edits text.
 limits = [
     click.option(
@@ -38,6 +57,9 @@ limits = [
     ),
     protect,
     pairs,
+    click.option(
+        "--bans", type=_BansFile, metavar="FILE", help="Edits never to make, as review writes them."
+    ),
     click.option(
         "--min-closeness", type=float, help="The least closeness in sound or look, from 0 to 1."
     ),

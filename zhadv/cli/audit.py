@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -14,6 +15,9 @@ from zhadv.cli.report import language
 from zhadv.cli.victim_options import victims
 from zhadv.core.audit_settings import DEFAULT_RATE, RECIPES, AuditSettings
 from zhadv.core.victim_spec import VictimSpec
+
+if TYPE_CHECKING:
+    from zhadv.auditing.results import AuditSummary
 
 
 def _numbers(value: str) -> tuple[float, ...]:
@@ -82,6 +86,20 @@ _settings = options.option_group(
             metavar="LABEL",
             help="A class that the victim must catch: gate on it, and try padding. May repeat.",
         ),
+        click.option(
+            "--fpr",
+            type=float,
+            metavar="SHARE",
+            help="Set each victim's cut-off so that it flags this share of the other classes' "
+            "clean rows, such as 0.01. It needs --only-label.",
+        ),
+        click.option(
+            "--tolerance",
+            type=float,
+            metavar="RECALL",
+            help="The largest drop from --baseline that passes even if it is real.  "
+            f"[default: {AuditSettings.tolerance}]",
+        ),
         *attack_options.limits,
         attack_options.seed,
     ],
@@ -93,6 +111,12 @@ _settings = options.option_group(
 @click.option("--out", type=Path, required=True, metavar="DIR", help="The folder to write.")
 @options.train
 @options.no_train
+@click.option(
+    "--baseline",
+    type=Path,
+    metavar="DIR",
+    help="Exit 1 if a victim is worse than in this earlier audit, and replay what broke it.",
+)
 @_settings
 @config_file
 @language
@@ -108,6 +132,7 @@ def command(
     out: Path,
     train: Path | None,
     no_train: bool,
+    baseline: Path | None,
     settings: AuditSettings,
     lang: str,
     resume: bool,
@@ -122,7 +147,6 @@ def command(
     Give --victim twice to compare two models on the same rows.
     """
     from zhadv.api.auditing import audit
-    from zhadv.reporting.audit_terminal import audit_summary
 
     context = click.get_current_context()
     if not victims:
@@ -133,6 +157,7 @@ def command(
         out,
         settings,
         train=columns.training(train, no_train, data),
+        baseline=baseline,
         lang=lang,
         resume=resume,
         workers=workers,
@@ -140,6 +165,13 @@ def command(
         device=context.params["device"],
         command=command_line(victims),
     )
+    show_verdict(summary, as_json)
+
+
+def show_verdict(summary: "AuditSummary", as_json: bool) -> None:
+    """Print an audit's result, and exit 1 if it did not pass or a victim gave errors."""
+    from zhadv.reporting.audit_terminal import audit_summary
+
     if as_json:
         print_json(summary)
     else:

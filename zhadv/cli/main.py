@@ -22,6 +22,7 @@ COMMANDS = (
     "attack",
     "evaluate",
     "report",
+    "review",
     "rank",
     "train",
     "predict",

@@ -37,6 +37,10 @@ class AuditSettings(EditLimits):
     seed: int = 0
     #: The classes that a filter must catch. The gate is on them alone, and padding is tried.
     only_label: tuple[str, ...] = ()
+    #: The false-positive rate to set each victim's cut-off at. It needs `only_label`.
+    fpr: float | None = None
+    #: The largest drop from a baseline that passes even if it is real.
+    tolerance: float = 0.02
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -57,6 +61,11 @@ class AuditSettings(EditLimits):
                 option = name.replace("_", "-")
                 raise ZhadvError(f"--{option} must be at least {least}, not {value}.")
         require_share("fail-under", self.fail_under)
+        require_share("tolerance", self.tolerance)
+        if self.fpr is not None and not 0 < self.fpr < 1:
+            raise ZhadvError(f"--fpr must be above 0 and below 1, such as 0.01, not {self.fpr}.")
+        if self.fpr is not None and not self.only_label:
+            raise ZhadvError("--fpr needs --only-label, which names the classes to catch.")
 
     @property
     def stated_rate(self) -> float:

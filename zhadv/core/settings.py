@@ -63,6 +63,8 @@ class EditLimits:
     protect: tuple[str, ...] = ()
     #: A file of real disguises, in the columns `text` and `disguised`.
     pairs: str | None = None
+    #: Pieces of text, each with a form that it may not take. `read_bans` reads them from a file.
+    bans: tuple[tuple[str, str], ...] | None = None
     min_closeness: float | None = None
     options: Options = field(default_factory=dict)
 
@@ -76,6 +78,8 @@ class EditLimits:
                     "`pairs` is the path of a file with the columns text and disguised."
                 )
             object.__setattr__(self, "pairs", os.fspath(self.pairs))
+        if self.bans is not None:
+            object.__setattr__(self, "bans", _checked_bans(self.bans))
         if self.strategies == ():
             raise ZhadvError("Name at least one strategy.")
         require_share("min-closeness", self.min_closeness)
@@ -140,11 +144,23 @@ class AttackSettings(EditLimits):
         floor = (
             {} if self.min_similarity is None else {"similarity": {"floor": self.min_similarity}}
         )
+        bans = {"banned": {"edits": self.bans}} if self.bans else {}
         return replace(
             filled,
-            constraints=(*dict.fromkeys([*(filled.constraints or ()), *needed]),),
-            options=merged_options(recipe.options, self.options, floor),
+            constraints=(*dict.fromkeys([*(filled.constraints or ()), *needed, *bans]),),
+            options=merged_options(recipe.options, self.options, floor, bans),
         )
+
+
+def _checked_bans(bans: Any) -> tuple[tuple[str, str], ...]:
+    listed: list[Any] = [bans] if isinstance(bans, str | os.PathLike) else list(bans)
+    for ban in listed:
+        is_pair = isinstance(ban, tuple | list) and len(ban) == 2
+        if not (is_pair and all(isinstance(side, str) for side in ban) and ban[0]):
+            raise ZhadvError(
+                f"A ban is a text and its form, not {ban!r}. For a file, use read_bans."
+            )
+    return tuple(sorted(set(map(tuple, listed))))
 
 
 def require_share(option: str, value: float | None) -> None:

@@ -4,7 +4,7 @@ import csv
 import json
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, time, timedelta
 from pathlib import Path
 from typing import IO, Any
@@ -79,10 +79,16 @@ def _write_json(path: Path, records: Iterable[Mapping[str, Any]]) -> None:
         file.write("\n]\n")
 
 
-def write_table(path: Path, rows: Iterable[Iterable[Any]], delimiter: str | None = None) -> None:
+def write_table(
+    path: Path,
+    rows: Iterable[Iterable[Any]],
+    delimiter: str | None = None,
+    widths: Sequence[int] = (),
+) -> None:
+    """With the columns' `widths`, a workbook is laid out for reading by hand."""
     suffix = format_suffix(path)
     if suffix == ".xlsx":
-        _write_sheet(path, rows)
+        _write_sheet(path, rows, widths)
         return
     for_spreadsheets = suffix in TABULAR
     to_text = (lambda value: guard(cell_text(value))) if for_spreadsheets else cell_text
@@ -119,12 +125,17 @@ def _sheet_holds(value: Any) -> bool:
     return value is None or (isinstance(value, float) and abs(value) < 10**_SHEET_DIGITS)
 
 
-def _write_sheet(path: Path, rows: Iterable[Iterable[Any]]) -> None:
+def _write_sheet(path: Path, rows: Iterable[Iterable[Any]], widths: Sequence[int]) -> None:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
+    from openpyxl.styles import Alignment
+    from openpyxl.utils import get_column_letter
 
     book = Workbook(write_only=True)
-    sheet = book.create_sheet()
+    sheet, wrapped = book.create_sheet(), Alignment(wrap_text=True)
+    for column, width in enumerate(widths, 1):
+        sheet.column_dimensions[get_column_letter(column)].width = width
+        sheet.freeze_panes = "A2"
 
     def too_big(number: int, limit: str) -> ZhadvError:
         return ZhadvError(f"{path}, row {number}: {limit}. Write .csv or .jsonl instead.")
@@ -140,6 +151,9 @@ def _write_sheet(path: Path, rows: Iterable[Iterable[Any]]) -> None:
             raise too_big(number, f"a cell holds at most {MAX_SHEET_CELL_LENGTH:,} characters")
         typed = WriteOnlyCell(sheet, text)
         typed.data_type = "s"  # or openpyxl stores "=1+1" as a formula, and "#N/A" as an error
+        if widths:
+            typed.alignment = wrapped
+            typed.quotePrefix = guard(text) != text  # or clicking into the cell makes it a formula
         return typed
 
     try:

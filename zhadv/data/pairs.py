@@ -1,48 +1,45 @@
 """Reads `--pairs`: a table with the columns `text` and `disguised`, and perhaps `label`."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from zhadv.core.errors import ZhadvError
 from zhadv.core.files import PathLike
 from zhadv.core.pairs import Pair
+from zhadv.core.rows import MAX_TEXT_LENGTH
 from zhadv.core.source import DataFile
-from zhadv.data.cells import cell_text, is_blank
-from zhadv.data.column_names import folded
+from zhadv.data.cells import cell_text
 from zhadv.data.formats import open_table
 from zhadv.data.frames import as_items
 from zhadv.data.json_tables import MemoryTable
-from zhadv.data.table import MAX_TITLE_ROWS, Table
+from zhadv.data.marks import MarkReader
+from zhadv.data.named_rows import named_rows
+from zhadv.data.table import Table
 from zhadv.data.text_file import has_surrogate
 
 #: In characters. Aligning the two sides takes time that grows with the square of this.
 MAX_PAIR_LENGTH = 5_000
+#: Padding can make a text three times as long.
+MAX_SCORED_LENGTH = 3 * MAX_TEXT_LENGTH + 2
 _NEEDED = ("text", "disguised")
 
 PairSource = DataFile | PathLike | Iterable[Sequence[str | None]]
 
 
-def read_pairs(source: PairSource | None) -> list[Pair]:
+def read_pairs(source: PairSource | None, *, exact: bool = False) -> list[Pair]:
     """The pairs of a file in any table format, or of (text, disguised) items in memory.
+
+    Pairs to score a model on are `exact`: they keep their outer spaces, and may be long. In a
+    review's sheet, the rows whose meaning changed are left out.
 
     Example:
         read_pairs([("微信", "vx")])  # [Pair("微信", "vx", None)]
     """
     if source is None:
         return []
-    table: Table
-    if isinstance(source, DataFile | str | os.PathLike):
-        table = open_table(source if isinstance(source, DataFile) else DataFile(source))
-    else:
-        table = MemoryTable("the given pairs", as_items(source))
-    pairs = []
-    for number, row in _named_rows(table):
-        try:
-            pairs.append(_pair(row))
-        except ValueError as error:
-            raise table.error(number, error) from None
-    if not pairs and not table.in_memory:
+    table = _opened(source)
+    if not (pairs := _pairs(table, exact)) and not table.in_memory:
         raise ZhadvError(
             f"{table.name} holds no pairs. It needs a header with the columns text and disguised, "
             "and a row for each disguise."
@@ -50,35 +47,44 @@ def read_pairs(source: PairSource | None) -> list[Pair]:
     return pairs
 
 
-def _named_rows(table: Table) -> Iterator[tuple[int, dict[str, Any]]]:
-    header = list(Pair._fields) if table.in_memory else []
-    for index, (number, record) in enumerate(table.records()):
-        if isinstance(record, dict):
-            yield number, {folded(name): value for name, value in record.items()}
-        elif set(_NEEDED) <= set(names := [folded(cell_text(name)[:20]) for name in record]):
-            # Files that were joined together have their header again among the rows.
-            if any(names.count(name) > 1 for name in _NEEDED):
-                raise table.error(number, "the header names text or disguised twice.")
-            header = names
-        elif not header:
-            if index >= MAX_TITLE_ROWS:
-                return
-        elif not is_blank(record[len(header) :]):
-            cause = "there are more cells than columns. Put a text that holds a comma in quotes."
-            raise table.error(number, cause)
-        else:
-            yield number, dict(zip(header, record, strict=False))
+def read_bans(source: PairSource) -> list[tuple[str, str]]:
+    """The edits never to make, for `bans` in any settings. The file has the form of `--pairs`.
+
+    Example:
+        AuditSettings(bans=read_bans("bans.csv"))
+    """
+    table = _opened(source)
+    # A review that rejected nothing writes the header alone.
+    pairs = [] if table.sample == [list(_NEEDED)] else read_pairs(source, exact=True)
+    return [(pair.text, pair.disguised) for pair in pairs]
 
 
-def _pair(row: dict[str, Any]) -> Pair:
-    sides = []
+def _opened(source: PairSource) -> Table:
+    if isinstance(source, DataFile | str | os.PathLike):
+        return open_table(source if isinstance(source, DataFile) else DataFile(source))
+    return MemoryTable("the given pairs", as_items(source))
+
+
+def _pairs(table: Table, exact: bool) -> list[Pair]:
+    pairs, marks = [], MarkReader(table)
+    for number, row in named_rows(table, _NEEDED, Pair._fields):
+        try:
+            if not marks.changed(number, row):
+                pairs.append(_pair(row, exact))
+        except ValueError as error:
+            raise table.error(number, error) from None
+    return pairs
+
+
+def _pair(row: dict[str, Any], exact: bool) -> Pair:
+    sides, limit = [], MAX_SCORED_LENGTH if exact else MAX_PAIR_LENGTH
     for name in _NEEDED:
         if isinstance(value := row.get(name), list | tuple | dict | bytes):
             raise ValueError(f"{name} is a {type(value).__name__}, not a string.")
-        if not (side := cell_text(value).strip()):
+        if not (side := cell_text(value)).strip():
             raise ValueError(f"{name} is missing.")
-        if len(side) > MAX_PAIR_LENGTH:
-            raise ValueError(f"{name} is past the limit of {MAX_PAIR_LENGTH:,} characters.")
+        if len(side := side if exact else side.strip()) > limit:
+            raise ValueError(f"{name} is past the limit of {limit:,} characters.")
         if has_surrogate(side):
             raise ValueError(f"{name} holds half of a character (a lone surrogate). Remove it.")
         sides.append(side)

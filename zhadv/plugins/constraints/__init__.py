@@ -11,6 +11,7 @@ def zhadv_constraints(register: Register) -> None:
         ("negation", "Never add, drop or move a negation, and keep its disguises readable"),
         ("numbers", "Never add an amount, or change a number's value or unit"),
         ("legible", "Never let a character of another sound spell a different word"),
+        ("banned", "Never make an edit that --bans lists"),
         ("pos", "Keep a replaced word's part of speech"),
         ("similarity", "Keep sentence similarity above --min-similarity"),
     ):

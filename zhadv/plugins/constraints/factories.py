@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from zhadv.core.settings import require_share
 from zhadv.engine.constraints.antonyms import NoAntonyms
+from zhadv.engine.constraints.bans import Bans
 from zhadv.engine.constraints.legibility import Legibility
 from zhadv.engine.constraints.negation import KeepNegation
 from zhadv.engine.constraints.numbers import KeepNumbers
@@ -45,6 +46,16 @@ def pos(context: Context) -> SamePartOfSpeech:
     return SamePartOfSpeech(context.dictionary)
 
 
+class Banned(Bans):
+    @dataclass(frozen=True)
+    class Options:
+        #: Pieces of text, each with a form that it may not take. `--bans` fills them in.
+        edits: tuple[tuple[str, str], ...] = ()
+
+    def __init__(self, context: Context, options: Options) -> None:
+        super().__init__(options.edits)
+
+
 class Similarity(SentenceSimilarity):
     @dataclass(frozen=True)
     class Options:
@@ -62,4 +73,4 @@ class Similarity(SentenceSimilarity):
         super().__init__(encoder.embed, options.floor)
 
 
-similarity = Similarity
+banned, similarity = Banned, Similarity
