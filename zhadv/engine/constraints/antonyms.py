@@ -26,12 +26,21 @@ class NoAntonyms(Constraint):
                 self._opposite_letters.setdefault(char, set()).update(*opposites)
         self._letters = frozenset("".join(dictionary.antonyms))
         self._holds = lru_cache(maxsize=1 << 14)(self._find_inside)
+        #: What an insertion could add to a word, on the way to a longer opposite.
+        self._added_letters = frozenset(
+            char
+            for word, opposites in dictionary.antonyms.items()
+            for opposite in opposites
+            if len(opposite) > len(word)
+            for char in opposite
+            if opposite.count(char) > word.count(char)
+        )
         self._at_risk = lru_cache(maxsize=4096)(self._find_at_risk)
 
     def needs_context(self, old: str, new: str) -> bool:
         """Whether the edit could be one step from some word towards its opposite."""
         if not old:
-            return self._letters.issuperset(new)
+            return self._added_letters.issuperset(new)
         return any(self._opposite_letters.get(char, set()).issuperset(new) for char in old)
 
     def allows(

@@ -15,8 +15,10 @@ from zhadv.plugins.strategies.tables import TableStrategy
 RIGHT_FORM = 0.96
 WRONG_FORM = 0.45
 OLDER_FORM = 0.86  # 爲 beside 為
-# Taiwan's usual forms, then the older ones, and Hong Kong's.
-TO_TRADITIONAL = ("s2tw", "s2t", "s2hk")
+# The older forms come first, and Taiwan's and Hong Kong's from them: one large table, not three.
+TO_OLDER = "s2t"
+OLDER_TO_TAIWAN = "t2tw"
+OLDER_TO_HONG_KONG = "t2hk"
 TO_SIMPLIFIED = "tw2s"
 
 
@@ -57,8 +59,9 @@ class TraditionalStrategy(TableStrategy):
         char, changes = word[index], super().char_changes(word, index)
         if not (char in self._several and word.isalnum()):
             return changes
-        usual, *others = (converted(word, conversion)[index] for conversion in TO_TRADITIONAL)
-        rated = dict.fromkeys(others, OLDER_FORM) | {usual: RIGHT_FORM}
+        older = converted(word, TO_OLDER)
+        rated = {form[index]: OLDER_FORM for form in (older, converted(older, OLDER_TO_HONG_KONG))}
+        rated[converted(older, OLDER_TO_TAIWAN)[index]] = RIGHT_FORM
         rated[converted(word, TO_SIMPLIFIED)[index]] = RIGHT_FORM
         # What is no form of the character at all is one of the user's entries.
         return closest_first(
