@@ -1,6 +1,7 @@
 """Stand-ins for the victim, which score many small changes to a text without rereading it."""
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import Protocol
 
 import numpy as np
@@ -51,7 +52,8 @@ class Ensemble:
         self.classes = members[0].classes
 
     def logits(self, text: str, changes: Sequence[Change]) -> np.ndarray:
-        return np.average(self.member_logits(text, changes), axis=0, weights=self.weights)
+        weighted = map(np.multiply, self.member_logits(text, changes), self.weights)
+        return reduce(np.add, weighted) / sum(self.weights)
 
     def member_logits(self, text: str, changes: Sequence[Change]) -> list[np.ndarray]:
         return [member.logits(text, changes) for member in self.members]
