@@ -163,9 +163,9 @@ def _coverage(victim: VictimResult, say: Wording) -> str:
 
 
 def _sample(text: str, edit: EditRecord) -> str:
-    """An edit with a character on each side, which an insertion needs to make sense."""
+    """An insertion gets a character on each side, without which it would make no sense."""
     start, end, new = edit["start"], edit["end"], edit["replacement"]
-    left, right = text[max(0, start - 1) : start], text[end : end + 1]
+    left, right = (text[:start][-1:], text[end : end + 1]) if start == end else ("", "")
     new = new if len(new) <= LONGEST_SAMPLE else new[:LONGEST_SAMPLE] + "…"
     return f"{left}{text[start:end]}{right} → {left}{new}{right}"
 
