@@ -90,8 +90,9 @@ class GeneralAdvice(Adviser):
             if not {"baseline", "fpr"} & {*victim["failed"]}:
                 yield self._gate()
             sturdy = victim["passed"] or (won and not victim["failed"])
-            # A package holds the model's own defences, but none that --defence put before it.
-            if sturdy and origin.model and not origin.defences:
+            # A package cannot hold a --defence, whether it was given to `audit` or to `harden`.
+            defended = origin.defences or "defence" in (origin.hardened or ())
+            if sturdy and origin.model and not defended:
                 model, out = origin.spec.argument, unused_name("package")
                 yield self.step("export", Command.new("export", model, name=PACKAGE, out=out))
 
