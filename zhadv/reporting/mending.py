@@ -20,6 +20,8 @@ NOTABLE_LOSS = 0.05
 MOST_NAMED = 3
 # It trains in seconds on any machine.
 QUICK_MODEL = "linear"
+# The kind of victim that reads a block list as `zhadv match` does.
+MATCHER = "matcher"
 # What docs/defence.md prescribes for a model that zhadv cannot train.
 AUGMENTING = {"unit": "char", "rate": 0.3, "keep_original": True}
 
@@ -138,11 +140,7 @@ class MendingAdvice(Adviser):
         origin = self.origin
         train, reading = origin.training_rows()
         if origin.is_block_list:
-            words, out = origin.spec.argument, unused_name("matches", ".jsonl")
-            data = origin.command.data or "DATA"
-            yield self.step(
-                "match", Command.new("match", data, words=words, out=out, **origin.reading())
-            )
+            yield self._for_block_list(label, loss)
             return
         if origin.hardened:
             yield self.step("hardened", label=label, loss=loss)
@@ -168,6 +166,17 @@ class MendingAdvice(Adviser):
             yield self.step(kind, harden, check, both, label=label, loss=loss)
         if not origin.model:
             yield self.step("augment", *_augmenting(train, reading))
+
+    def _for_block_list(self, label: str, loss: str) -> Step:
+        origin, words = self.origin, self.origin.spec.argument
+        if origin.spec.kind == MATCHER:
+            return self.step("more_words", label=label, loss=loss)
+        data, out = origin.command.data or "DATA", unused_name("matches", ".jsonl")
+        return self.step(
+            "match",
+            Command.new("match", data, words=words, out=out, **origin.reading()),
+            self.again("matched", victim=[origin.spec.spec, f"{MATCHER}:{words}"], baseline=None),
+        )
 
 
 def _loss(recall: ClassResult) -> float:
