@@ -11,7 +11,9 @@ from typing import get_args
 import openpyxl
 import pypdfium2
 import pytest
+from gate_fixtures import audited, brittle, sturdy
 
+from zhadv import read_review, write_review
 from zhadv.api.attacking import attack
 from zhadv.api.auditing import audit
 from zhadv.api.reports import report
@@ -20,11 +22,13 @@ from zhadv.core.components import Strategy
 from zhadv.core.edits import Edit, Proposal, apply_edits
 from zhadv.core.record import StopReason
 from zhadv.core.settings import AttackSettings
+from zhadv.data.output import write_records
 from zhadv.data.run_file import RunFile
 from zhadv.plugins.recipes import RECIPES
 from zhadv.plugins.registry import Component, registry
 from zhadv.plugins.strategies import declared_strategies
 from zhadv.reporting.comparing import compare
+from zhadv.reporting.gate_wording import gate_lines
 from zhadv.reporting.wording import Wording, find_recipe
 
 SCRIPT = "</script><script>window.ran=1</script><img src=x onerror=window.ran=1>转账"
@@ -472,9 +476,35 @@ def test_what_the_first_release_stored_is_drawn(opened, tmp_path):
     shutil.unpack_archive(stored / "folders-1.zip", tmp_path)
     report([tmp_path / "audit-1", stored / "linear-1.jsonl"], tmp_path / "old.html")
     page = opened(tmp_path / "old.html")
-    assert page.locator(".verdict").count() == 2 and page.locator(".steps li").count() > 2
+    assert page.locator(".verdict").count() == 2 and page.is_visible("[data-step=renew]")
     page.locator(".heat a").first.click()
     assert listed(page)
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_the_cut_off_baseline_pairs_and_review_are_shown(opened, tmp_path, lang):
+    pairs, sheet, out = tmp_path / "pairs.csv", tmp_path / "review.csv", tmp_path / "new"
+    pairs.write_text("text,disguised,label\n请转账,请<b>转\u200b帐,fraud\n", encoding="utf-8")
+    shared = {"only_label": "fraud", "fpr": 0.05, "pairs": str(pairs)}
+    audited(sturdy, tmp_path / "old", **shared)
+    audited(brittle, out, tmp_path / "old", lang=lang, **shared)
+    write_review(out, sheet)
+    with sheet.open(encoding="utf-8-sig", newline="") as file:
+        rows = [
+            row | {"meaning_changed": "x" * ("老板" in row["text"])} for row in csv.DictReader(file)
+        ]
+    write_records(sheet, rows)
+    (victim,) = read_review(out, sheet)["victims"]
+    page, say = opened(out / "report.html"), Wording(lang)
+    assert page.locator(".gates li").all_text_contents() == gate_lines(victim, say)
+    worse = [change for change in victim["baseline"]["changes"] if change["worse"]]
+    assert page.locator(".baseline tr.worse:visible").count() == len(worse) > 0
+    assert page.locator(".pairs td").all_inner_texts()[:2] == ["1", "100.0%"]
+    assert page.text_content(".missed .disguised") == "请<b>转⟨U+200B⟩帐"
+    page.select_option("#status", "rejected")
+    assert len(listed(page)) == victim["review"]["reopened"] == 5
+    page.set_viewport_size({"width": 360, "height": 640})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
 def test_runs_are_summed_up_only_with_their_like(folder):

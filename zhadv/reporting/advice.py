@@ -37,7 +37,9 @@ def next_steps(
     advice: list[list[Step]] = []
     for place, (victim, origin) in enumerate(zip(summary["victims"], origins, strict=True)):
         general = GeneralAdvice(victim, origin, say)
-        if place in beaten_by:
+        if origin.is_outdated:
+            steps = [general.renew()]
+        elif place in beaten_by:
             steps = [general.step("prefer", name=names[beaten_by[place]])]
         elif victim["victim"] is None:
             steps = [general.step("evaluate", Command.new("evaluate", origin.out, victim="SPEC"))]
@@ -54,6 +56,10 @@ def next_steps(
 
 
 class GeneralAdvice(Adviser):
+    def renew(self) -> Step:
+        again = self.origin.stored.changed(out=unused_name("audit"), baseline=None)
+        return self.step("renew", again)
+
     def to_complete(self) -> Iterator[Step]:
         """A resumed audit keeps all of its victims."""
         victim, origin, queries = self.victim, self.origin, self.victim["queries"]
@@ -65,7 +71,7 @@ class GeneralAdvice(Adviser):
             total = max(queries["total"], queries["spent"] + 2 * more["more_queries"])
             budget = more["survivor_budget"]
             yield self.step("finish", resumed.changed(survivor_budget=budget, total_queries=total))
-        if victim["review"] and victim["review"]["reopened"]:
+        if self.reopened:
             yield self.step("bans", self.again("banned", bans="BANS"))
         if queries and {"untested", "weaker_than_baseline"} & {*victim["incomplete"]}:
             # Without a total, an audit allows what every row could take at worst.
@@ -87,7 +93,7 @@ class GeneralAdvice(Adviser):
         elif not victim["incomplete"]:
             yield from self._more_rows()
             # A model that fails these would fail in CI at once, and is no standard for the next.
-            if not {"baseline", "fpr"} & {*victim["failed"]}:
+            if origin.has_own_name and not {"baseline", "fpr"} & {*victim["failed"]}:
                 yield self._gate()
             sturdy = victim["passed"] or (won and not victim["failed"])
             # A package cannot hold a --defence, whether it was given to `audit` or to `harden`.
@@ -124,4 +130,8 @@ class GeneralAdvice(Adviser):
         alone = self.origin.command == self.origin.stored
         if self.victim["failed"] or not alone:
             gate = gate.changed(fail_under=None)
+        # A total that was just enough would not cover the replay. Without one, the stronger
+        # searches still get only what they had in the baseline.
+        if gate.get("total_queries"):
+            gate = gate.changed(total_queries=None, survivor_budget=None)
         return self.step("gate", gate)

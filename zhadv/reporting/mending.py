@@ -48,7 +48,7 @@ class MendingAdvice(Adviser):
                 loss, label = self._worst(watched, "disguised")
             if loss:
                 yield from self._training(hardening_tried, label, f"{loss * 100:.1f}")
-        elif not (victim["incomplete"] or victim["failed"] or real):
+        elif not (victim["incomplete"] or victim["failed"] or real or self.reopened):
             yield self._holds(losses[label])
         yield from real
 
@@ -145,6 +145,7 @@ class MendingAdvice(Adviser):
         if origin.hardened:
             yield self.step("hardened", label=label, loss=loss)
             return
+        is_folder = origin.spec.kind == "folder"
         if not hardening_tried:
             out = unused_name("hardened")
             harden = Command.new(
@@ -161,10 +162,10 @@ class MendingAdvice(Adviser):
             )
             both = Command.new("report", origin.out, check.get("out") or "", lang=self.say.lang)
             both = both.changed(out=unused_name("compared", ".html"))
-            # An audit of an earlier release does not say whether its victim was hardened.
-            kind = "harden_unless" if origin.model and origin.hardened is None else "harden"
+            # A single run does not record what its victim is, and the folder may have changed.
+            kind = "harden_unless" if is_folder and origin.hardened is None else "harden"
             yield self.step(kind, harden, check, both, label=label, loss=loss)
-        if not origin.model:
+        if not is_folder:
             yield self.step("augment", *_augmenting(train, reading))
 
     def _for_block_list(self, label: str, loss: str) -> Step:

@@ -8,6 +8,7 @@ from zhadv.auditing.findings import Findings
 from zhadv.core.errors import ZhadvError
 from zhadv.core.files import content_hash
 from zhadv.core.source import DataFile
+from zhadv.core.version import VERSION
 from zhadv.core.victim_spec import VictimSpec
 from zhadv.data.companion import companion
 from zhadv.models.manifest import kind_of_model
@@ -35,6 +36,14 @@ class Origin:
         self.is_audit = bool(audit)
         self._number = f"-{audit['victim']}" if self.command != self.stored else ""
         self.is_whole_audit = self.is_audit and audit.get("runs") == len(findings.files)
+        #: An earlier release ran other attacks, so its audit cannot be resumed or be a baseline.
+        self.is_outdated = self.is_audit and (
+            "hardened" not in audit or self._meta.get("zhadv") != VERSION
+        )
+        #: A baseline finds a victim by its name, and takes the last that has it.
+        self.has_own_name = (
+            victim["victim"] not in self.stored.values("victim")[audit.get("victim", 1) :]
+        )
         #: The audit's folder, or the run file.
         self.out = self._out(findings)
         self.spec = VictimSpec(victim["victim"] or "?")
@@ -97,7 +106,7 @@ class Origin:
     def _model_folder(self) -> Path | None:
         """The victim's folder, if it is still there and unchanged. Single runs record no more."""
         folder, digest = Path(self.spec.argument), (self._meta.get("victim") or {}).get("sha256")
-        if not digest or "hardened" in self._meta.get("audit", {}):
+        if not digest or self.is_audit:
             return None
         is_model = hardened_parts(folder) is not None
         return folder if is_model and content_hash(folder) == digest else None

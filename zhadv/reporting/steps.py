@@ -27,6 +27,11 @@ class Adviser:
     origin: Origin
     say: Wording
 
+    @property
+    def reopened(self) -> bool:
+        """Whether some rows count as survivors only because a review rejected their breaks."""
+        return bool(self.victim["review"] and self.victim["review"]["reopened"])
+
     def step(self, kind: str, *commands: Command, **values: object) -> Step:
         words = {word for each in commands for word in str(each).split()}
         notes = [note for word, note in self.say.table["placeholders"].items() if word in words]
