@@ -13,6 +13,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 from zhadv.cli import attack, audit
+from zhadv.plugins.victims.hardened_parts import hardened_parts
 from zhadv.reporting.commands import Command
 from zhadv.reporting.origin import ATTACK_ONLY
 
@@ -126,6 +127,7 @@ def test_every_command_for_a_user_s_own_model_runs(zhadv):
     assert follow(zhadv, steps["harden"])[0]["victim"] == "hardened"
     assert 'class="card comparison' in Path("compared.html").read_text(encoding="utf-8")
     assert not any("harden" in each for each in advice("compared.html"))
+    assert "padding:诈骗" in hardened_parts(Path("hardened"))
     assert Path("audit/summary.json").read_bytes() == before
     follow(zhadv, steps["review"])
 
@@ -153,7 +155,16 @@ def test_a_hardened_model_is_not_told_to_harden(zhadv):
         assert "hardened" in steps and not {"harden", "restore", "augment"} & {*steps}
 
 
-def test_padding_gets_its_own_defence(zhadv):
+@pytest.mark.parametrize(
+    ("parts", "kinds"),
+    [
+        (None, {"padding", "harden", "augment"}),
+        (["restore", "padding:正常"], {"padding_hardened"}),
+        (["restore", "padding:诈骗"], {"hardened"}),
+    ],
+)
+def test_padding_gets_a_guard_unless_its_class_has_one(zhadv, monkeypatch, parts, kinds):
+    monkeypatch.setattr("zhadv.auditing.run.hardened_parts", lambda folder: parts)
     Path("models.py").write_text(
         "def share(texts):\n"
         "    shares = [min(1, 20 * text.count('7') / len(text) / 2) for text in texts]\n"
@@ -163,9 +174,10 @@ def test_padding_gets_its_own_defence(zhadv):
     (steps,) = audited(
         zhadv, "--victim py:models.py:share --only-label 诈骗 --recipes query,padding"
     )
-    assert "restore" not in steps and "“诈骗” 100.0 points" in steps["padding"][0]
-    (victim,) = follow(zhadv, steps["padding"])
-    assert victim["weakest"]["value"] > 0
+    assert steps.keys() - {"review", "gate"} == kinds
+    for kind in kinds & {"padding", "padding_hardened"}:
+        assert "“诈骗” 100.0 points" in steps[kind][0]
+        assert follow(zhadv, steps[kind])[0]["weakest"]["value"] > 0
 
 
 def test_a_model_that_passes_can_be_shipped(zhadv):

@@ -48,7 +48,7 @@ def _by_rate(victim: VictimResult, say: Wording) -> Chart | None:
     def line(name: str, estimates: Iterable[RateEstimate]) -> Line:
         return Line(name, _placed(((each["rate"], each["value"]) for each in estimates), end))
 
-    lines = [line(say("every_attack"), every)]
+    lines = [line(say("every_disguise" if victim["padding"] else "every_attack"), every)]
     if len(victim["runs"]) > 1:
         lines += [line(say.recipe(name), [clean, *own]) for name, own in curves["recipes"].items()]
     low, high = ([(each["rate"], each["interval"][side]) for each in every] for side in (0, 1))

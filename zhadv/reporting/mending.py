@@ -129,8 +129,9 @@ class MendingAdvice(Adviser):
             harmful_ones = self.say("most_harmful", strategies=names) if undoable else ""
             yield self.step("restore", restored, harmful=harmful_ones)
         # Only one defence may decide answers, and a plugin's might.
-        if padding and "padding" not in present and {*origin.defences} <= {"restore"}:
-            loss, label = self._worst(watched, "padded")
+        unguarded = {n: each for n, each in watched.items() if f"padding:{n}" not in present}
+        if padding and unguarded and {*origin.defences} <= {"restore"}:
+            loss, label = self._worst(unguarded, "padded")
             if loss:
                 guarded = self.again("guarded", defence=",".join([*origin.defences, "padding"]))
                 kind = "padding_hardened" if origin.hardened else "padding"

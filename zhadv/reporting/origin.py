@@ -11,7 +11,7 @@ from zhadv.core.source import DataFile
 from zhadv.core.version import VERSION
 from zhadv.core.victim_spec import VictimSpec
 from zhadv.data.companion import companion
-from zhadv.models.manifest import kind_of_model
+from zhadv.models.manifest import MANIFEST, kind_of_model
 from zhadv.plugins.registry import registry
 from zhadv.plugins.victims.hardened_parts import hardened_parts
 from zhadv.reporting.commands import Command, unused_name
@@ -108,7 +108,7 @@ class Origin:
         folder, digest = Path(self.spec.argument), (self._meta.get("victim") or {}).get("sha256")
         if not digest or self.is_audit:
             return None
-        is_model = hardened_parts(folder) is not None
+        is_model = (folder / MANIFEST).is_file()
         return folder if is_model and content_hash(folder) == digest else None
 
 
