@@ -192,11 +192,14 @@ def test_a_model_that_passes_can_be_shipped(zhadv):
 
 def test_a_block_list_is_sent_to_the_matcher(zhadv):
     Path("words.txt").write_text("转账", encoding="utf-8")
-    (steps,) = audited(zhadv, "--victim keywords:words.txt --label-map block=诈骗,allow=正常")
+    names = "--label-map block=诈骗,allow=正常"
+    (steps,) = audited(zhadv, f"--victim keywords:words.txt {names}")
     assert not {"harden", "augment"} & {*steps}
     exact, matched = follow(zhadv, steps["match"])
     assert exact["weakest"]["value"] < matched["weakest"]["value"]
-    assert not {"match", "harden"} & {*advice("audit-matched/report.html")[1]}
+    reworded = "--strategies swap,synonym,insert --rate 1"
+    (steps,) = audited(zhadv, f"--victim matcher:words.txt {names} {reworded}", out="reworded")
+    assert "more_words" in steps and not {"match", "harden", "augment"} & {*steps}
     assert "转账" in Path("matches.jsonl").read_text(encoding="utf-8")
 
 
