@@ -21,6 +21,17 @@ def flagged(flags: np.ndarray) -> np.ndarray:
     return flags.nonzero()[0]
 
 
+def cells(flags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The row and the column of each true flag. It is `np.nonzero`, but several times quicker."""
+    return np.divmod(flagged(flags.ravel()), flags.shape[1])
+
+
+def distinct(values: np.ndarray) -> np.ndarray:
+    """It is `np.unique`, which hashes integers more slowly than they sort."""
+    values = np.sort(values)
+    return values[joined(True, values[1:] != values[:-1])[: len(values)]]
+
+
 def find_keys(keys: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     """Indices into the sorted `keys`, and -1 for what is not there."""
     if not len(keys):

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from zhadv.core.text import NUMERALS
+from zhadv.runtime.arrays import cells, distinct, flagged
 from zhadv.runtime.channel import NO_READING, SOUNDS, TRADITIONAL, Channel
 from zhadv.runtime.tokens import CODES, LATIN, NAT, TOKENS, code_points, code_set
 
@@ -51,18 +52,21 @@ def harmless_channel(channel: Channel) -> Channel:
     fixed = (IS_FIXED[first] | IS_FIXED[last]) & (
         ~is_split | (IS_EVERYDAY[first] & IS_EVERYDAY[last])
     )
-    same_word = (channel.kinds == TRADITIONAL) & ~is_split[:, None]
-    same_word &= IS_FIXED[channel.tokens]
+    tokens, costs, kinds = channel.tokens.copy(), channel.costs.copy(), channel.kinds.copy()
+    at = flagged(fixed)
     value = np.full(CODES, np.nan)
     value[code_points("".join(NUMERALS))] = [unicodedata.numeric(char, np.nan) for char in NUMERALS]
-    same_word |= (value[channel.tokens] == value[first, None]) & ~is_split[:, None]  # 佰 is 百
+    same_word = (kinds[at] == TRADITIONAL) & IS_FIXED[tokens[at]]
+    same_word |= value[tokens[at]] == value[first[at], None]  # 佰 is 百
+    same_word &= ~is_split[at, None]
     same_word[:, 0] = True
-    costs = np.where(fixed[:, None] & ~same_word, NO_READING, channel.costs).astype(np.uint8)
+    costs[at] = np.where(same_word, costs[at], NO_READING)
     # What is left moves up, since the first readings count as the likeliest.
-    order = np.argsort(costs == NO_READING, axis=1, kind="stable")
-    tokens, costs, kinds = (
-        np.take_along_axis(t, order, 1) for t in (channel.tokens, costs, channel.kinds)
-    )
+    is_empty = costs == NO_READING
+    at = distinct(cells(is_empty[:, :-1] & ~is_empty[:, 1:])[0])
+    order = is_empty[at].argsort(axis=1, kind="stable")
+    for table in (tokens, costs, kinds):
+        table[at] = np.take_along_axis(table[at], order, 1)
     kept = ~fixed[channel.sounds // SOUNDS]
     return replace(
         channel,
@@ -81,7 +85,7 @@ def harmless_channel(channel: Channel) -> Channel:
 
 
 def _keeps_negations(form: str, original: str) -> bool:
-    return _count(form, NEGATORS) <= _count(original, NEGATORS)
+    return NEGATORS.isdisjoint(form) or _count(form, NEGATORS) <= _count(original, NEGATORS)
 
 
 def _count(text: Iterable[str], characters: frozenset[str]) -> int:

@@ -3,13 +3,13 @@
 import re
 import string
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 
 from zhadv.runtime.arrays import (
     as_columns,
     covered,
+    distinct,
     flagged,
     joined,
     rows_at,
@@ -19,6 +19,7 @@ from zhadv.runtime.arrays import (
 )
 from zhadv.runtime.batch import Batch
 from zhadv.runtime.folding import EMOJI
+from zhadv.runtime.gaps import NO_GAPS, Gaps, Written
 from zhadv.runtime.guards import IS_AMOUNT, IS_FIXED, IS_NEGATOR, IS_UNIT, LABELLED
 from zhadv.runtime.language import LanguageModel
 from zhadv.runtime.tokens import BREAK, LATIN, NAT, STROKES, TOKENS, code_set
@@ -51,8 +52,6 @@ SPREAD_OUT = 1 * NAT
 #: For a repeated character. Clean text doubles many: 看看, 太太太好.
 REPEAT = 7 * NAT
 REPEATED_AGAIN = 1 * NAT
-#: Dropping a run that costs no more than this is likelier than keeping it.
-LIKELY = 4 * NAT
 
 #: Symbols that clean Chinese hardly uses between two characters.
 _BLATANT = code_set("*$^`★%\\_")
@@ -77,47 +76,10 @@ _HASHTAG = re.compile(r"#[^#\s]{2,40}#")
 _LOST = 0xFFFD  # a character that an earlier conversion lost
 
 
-class Written(NamedTuple):
-    """For each offset, how the text fares if it is left as it is."""
-
-    tokens: np.ndarray
-    #: What it adds to the text's score, by pairs alone, after its `keep_cost`.
-    score: np.ndarray
-    keep_cost: np.ndarray
-    is_spelt: np.ndarray
-    #: Whether it is a letter or an emoji that may stand for a Han character.
-    may_be_han: np.ndarray
-
-
-class Gaps(NamedTuple):
-    """Runs that may be dropped. Each follows a Han character, or what may stand for one."""
-
-    start: np.ndarray
-    end: np.ndarray
-    #: The cost of dropping it inside a word, and where it stands in fact.
-    cost_in_word: np.ndarray
-    cost: np.ndarray
-    #: Whether it may be dropped only in text that shows other disguises.
-    needs_signs: np.ndarray
-    #: Whether only an eager restorer may drop it: punctuation that cuts no word.
-    needs_bias: np.ndarray
-    #: Whether it holds a digit, so that `restore_bias` must not help to drop it.
-    is_risky: np.ndarray
-    #: What keeping it loses, beyond what any one break between two characters does.
-    burden: np.ndarray
-
-    @property
-    def is_likely(self) -> np.ndarray:
-        return (self.cost <= LIKELY) & ~self.needs_signs
-
-
-_NO_GAPS = Gaps(*(np.zeros(0, kind) for kind in (int, int, int, int, bool, bool, bool, int)))
-
-
 @cache
 def _alphanumerics() -> tuple[np.ndarray, np.ndarray]:
     """For each code, whether it is a digit, and whether it is a letter, in any script."""
-    others = [*map(chr, flagged(TOKENS <= LATIN))]
+    others = [*map(chr, flagged(TOKENS <= LATIN).tolist())]
     letters = (char for char in others if char.isalpha() and char not in STROKES)
     return code_set(filter(str.isnumeric, others)), code_set(letters)
 
@@ -139,10 +101,10 @@ def find_gaps(batch: Batch, written: Written, locked: np.ndarray, model: Languag
         ]
         keys = np.concatenate([start * len(codes) + end for start, end in found])
         if len(keys):
-            start, end = np.divmod(np.unique(keys), len(codes))
+            start, end = np.divmod(distinct(keys), len(codes))
             parts.insert(0, _inserted(batch, written, model, start, end))
     if not parts:
-        return _NO_GAPS
+        return NO_GAPS
     gaps = stacked(parts)
     is_free = span_sums(locked, gaps.start, gaps.end) == 0
     return rows_at(gaps, is_free & (gaps.cost_in_word < NEVER))

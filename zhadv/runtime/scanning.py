@@ -7,14 +7,15 @@ import numpy as np
 
 from zhadv.core.edits import Edit
 from zhadv.core.text import Span
-from zhadv.runtime.arrays import as_columns, covered, flagged, joined, span_sums
+from zhadv.runtime.arrays import as_columns, cells, covered, flagged, joined, span_sums
 from zhadv.runtime.batch import Batch
-from zhadv.runtime.channel import NO_READING, TRADITIONAL, WIDTH, Channel
+from zhadv.runtime.channel import NO_READING, TRADITIONAL, Channel
 from zhadv.runtime.folding import EMOJI, Folder, is_emoji
+from zhadv.runtime.gaps import Gaps, Written
 from zhadv.runtime.guards import IS_AMOUNT, IS_UNIT
 from zhadv.runtime.language import LanguageModel
 from zhadv.runtime.latin import LatinWords
-from zhadv.runtime.noise import Gaps, Written, find_gaps
+from zhadv.runtime.noise import find_gaps
 from zhadv.runtime.reading_scores import Spans
 from zhadv.runtime.spelling import Speller
 from zhadv.runtime.syllables import SyllableCutter
@@ -74,8 +75,7 @@ class Scanner:
             elif len(form) == 2 and not form.isascii() and not is_emoji(form):
                 splits[ord(form[0]) * CODES + ord(form[1])] = row
         self._splits, self._split_rows = as_columns(sorted(splits.items()), 2).copy()
-        cells = ((channel.kinds == TRADITIONAL) & (channel.costs != NO_READING)).ravel()
-        rows, column = np.divmod(flagged(cells), WIDTH)
+        rows, column = cells((channel.kinds == TRADITIONAL) & (channel.costs != NO_READING))
         costs = np.full(len(channel.forms), NO_READING)
         np.minimum.at(costs, rows, channel.costs[rows, column])
         costs = costs[self.row_of]

@@ -12,6 +12,9 @@ import numpy as np
 # Enough for any Chinese word; it stops one long URL from widening every row.
 MAX_SPELLED_CHARACTERS = 6
 
+#: One token's embedding rows, and their weights.
+Bag = tuple[list[int], list[float]]
+
 
 class Bags(NamedTuple):
     """For each token, the embedding rows to add up and their weights. Both are (tokens, width)."""
@@ -53,16 +56,27 @@ class Vocabulary:
     def index(self) -> dict[str, int]:
         return {feature: row for row, feature in enumerate(self.features)}
 
+    @cached_property
+    def _character_bags(self) -> dict[str, Bag]:
+        """Those met so far. It holds only known characters, so it cannot grow without limit."""
+        return {}
+
     def bags(self, tokens: Sequence[str]) -> Bags:
+        known = [self._character_bags.get(token) or self._bag(token) for token in tokens]
+        sizes = np.array([len(rows) for rows, _ in known], np.intp)
+        filled = np.arange(sizes.max(initial=1)) < sizes[:, None]
+        bags = Bags(np.zeros(filled.shape, np.int64), np.zeros(filled.shape, np.float32))
+        bags.rows[filled] = [*chain.from_iterable(rows for rows, _ in known)]
+        bags.weights[filled] = [*chain.from_iterable(weights for _, weights in known)]
+        return bags
+
+    def _bag(self, token: str) -> Bag:
         index = self.index
-        known = [
-            [(index[name], weight) for name, weight in self._weighted_features(t) if name in index]
-            for t in tokens
-        ]
-        width = max([1, *map(len, known)])
-        table = np.array([bag + [(0, 0.0)] * (width - len(bag)) for bag in known])
-        table = table.reshape(len(tokens), width, 2)
-        return Bags(table[..., 0].astype(np.int64), table[..., 1].astype(np.float32))
+        known = [pair for pair in self._weighted_features(token) if pair[0] in index]
+        bag = [index[name] for name, _ in known], [weight for _, weight in known]
+        if known and len(token) == 1:
+            self._character_bags[token] = bag
+        return bag
 
     def _weighted_features(self, token: str) -> list[tuple[str, float]]:
         if not token:
