@@ -2,11 +2,13 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tomllib
 from importlib import import_module
 from pathlib import Path
+from types import SimpleNamespace
 
 import httpx
 import pytest
@@ -16,8 +18,10 @@ from zhadv import ZhadvError
 from zhadv.builders import sources
 from zhadv.core.files import content_hash
 from zhadv.defence.restoring.usage import LIBRARIES
+from zhadv.dictionaries.dictionary import TableSource
 from zhadv.exporting import code, credits, package
 from zhadv.plugins.dictionary import SOURCE_LIBRARIES
+from zhadv.plugins.registry import registry
 from zhadv.runtime.classifiers.linear import LinearModel
 
 ROOT = Path(__file__).parents[1]
@@ -209,3 +213,27 @@ def test_what_cannot_be_carried_is_refused(tmp_path):
         with pytest.raises(ZhadvError, match=message):
             zhadv.export(given, "a", tmp_path / "dist")
     assert not (tmp_path / "dist").exists()
+
+
+def test_a_plugins_tables_are_credited_and_its_defence_is_refused(
+    linear_folder, tmp_path, monkeypatch
+):
+    class Plugin:
+        @zhadv.hookimpl
+        def zhadv_defences(self, register):
+            register("mine", lambda context: SimpleNamespace(restore=print))
+
+        @zhadv.hookimpl
+        def zhadv_builders(self, register):
+            register("slang", print)
+
+    table = SimpleNamespace(sources=[TableSource("slang", "2.0", "CC0"), sources.JIEBA])
+    monkeypatch.setattr(credits, "open_dictionary", lambda: SimpleNamespace(tables={"": table}))
+    model = shutil.copytree(linear_folder, tmp_path / "model")
+    (model / "defence.json").write_text('{"name": "mine", "options": {}}')
+    monkeypatch.setattr(registry(), "components", list(registry().components))
+    registry().add("mine 1.0", Plugin())
+    added = [each for each in credits.credits_for(True) if not each.package]
+    assert added == [credits.Credit("slang 2.0", "CC0")]
+    with pytest.raises(ZhadvError, match="cannot carry the defence 'mine'"):
+        zhadv.export(model, "a", tmp_path / "dist")

@@ -54,6 +54,8 @@ def write_bert(model: BertClassifier, folder: Path) -> None:
 
 
 def _trace(network: Any, ids: torch.Tensor) -> Any:
+    # The other implementations trace into more steps, which guard against fully padded rows.
+    network.set_attn_implementation("eager")
     sizes = dict.fromkeys(range(ids.ndim), torch.export.Dim.AUTO)
     with _quiet(), torch.no_grad(), skipping_unread_tokens(network):
         return torch.onnx.export(

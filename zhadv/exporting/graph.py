@@ -7,8 +7,8 @@ import numpy as np
 
 from zhadv.core.errors import import_extra
 
-# ONNX Runtime 1.20, the oldest that a package accepts, reads both.
-OPSET = 18
+# ONNX Runtime 1.20, the oldest that a package accepts, reads both. This opset has GELU.
+OPSET = 20
 IR_VERSION = 10
 
 

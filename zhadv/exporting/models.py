@@ -13,7 +13,6 @@ from zhadv.exporting.contents import Contents
 from zhadv.exporting.restorers import carried_restorer
 from zhadv.models.classifiers.paired import PairedClassifier
 from zhadv.models.folder import load_classifier
-from zhadv.models.manifest import read_manifest
 from zhadv.plugins.victims.folder import DEFENCE, defended, named_defence
 from zhadv.runtime.classifiers.onnx_models import GRAPH
 from zhadv.runtime.classifiers.paired import PARTNER
@@ -51,7 +50,7 @@ def model_contents(folder: Path) -> Contents:
         about = Description(engine, labels, model.multi_label, settings.unit, settings.spelled)
         write_json(data / CLASSIFIER, asdict(about))
         _write_weights(main, engine, data)
-        for name in read_manifest(folder)["files"].keys() & COPIED:
+        for name in (name for name in COPIED if (folder / name).exists()):
             copy = shutil.copytree if (folder / name).is_dir() else shutil.copyfile
             copy(folder / name, data / name)
         if first:

@@ -30,7 +30,13 @@ def open_session(folder: Path, threads: int) -> Any:
     options.intra_op_num_threads, options.log_severity_level = threads, ERRORS_ONLY
     # A memory plan is made and kept for each shape of input, and texts have many.
     options.enable_mem_pattern = False
-    return onnxruntime.InferenceSession(folder / GRAPH, options, ["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(
+        folder / GRAPH,
+        options,
+        ["CPUExecutionProvider"],
+        # On a CPU, this fused step is slower than the two that it replaces.
+        disabled_optimizers=["SkipLayerNormFusion"],
+    )
 
 
 class OnnxNetwork:
