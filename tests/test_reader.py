@@ -9,6 +9,7 @@ from hypothesis import given, strategies as st
 
 from zhadv.core.edits import Edit, apply_edits
 from zhadv.core.rows import Corpus
+from zhadv.core.text import is_han
 from zhadv.defence.normalizing import fit_reader
 from zhadv.models.classifiers.sound_grams import fit_sound_grams
 from zhadv.models.classifiers.tfidf import as_matrix
@@ -73,7 +74,9 @@ def test_a_usual_spelling_is_seen_beside_what_it_may_mean(reader):
 @pytest.mark.parametrize(
     ("text", "meant", "read"),
     [
-        ("太k差了", "快", "太差了"),  # a lone letter is read only inside a listed word
+        ("太k差了", "快", "太差了"),  # the letter parts two characters that belong together
+        ("菜太k了", "快", "菜太快了"),
+        ("菜k了", "快", "菜了"),
         ("菜太k了", "慢", "菜太慢了"),
         ("菜很🚀了", "好", "菜很好了"),
         ("很好🚀道", "味", "很好味道"),
@@ -91,7 +94,8 @@ def test_noise_is_read_as_a_character_only_where_that_fits(reader, text, meant, 
             found = (re.finditer("[k🚀8乀郝]", text) for text in texts)
             return [[Edit(*match.span(), meant, "") for match in own] for own in found]
 
-    denoiser = replace(reader.denoiser, listed=["太慢"], links="太快太慢太差很好味道")
+    links = dict.fromkeys(["太快", "太慢", "太差", "很好", "味道"], 3)
+    denoiser = replace(reader.denoiser, listed=["太慢"], links=links)
     assert replace(reader, denoiser=denoiser, restorer=Eager()).read([text]) == [read]
 
 
@@ -111,9 +115,34 @@ def test_sound_features_are_shared_and_outlast_a_swap():
 
 
 @pytest.mark.parametrize(
-    "written", ["很<br>好&nbsp;hao", "很好h@0", "很好hаο", "很好håø", "很好haoooo"]
+    "written", ["很<br>好&nbsp;hao", "很好h@0", "很好hаο", "很好НАО", "很好håø", "很好haoooo"]
 )
-def test_markup_and_stand_in_letters_are_folded_away(written):
-    from zhadv.runtime.normalizer import Normalizer
+def test_markup_and_stand_in_letters_are_folded_away(reader, written):
+    assert reader.normalizer.fold(written) == "很好hao"
 
-    assert Normalizer({}, "不", {"hao": "好"}).fold(written) == "很好hao"
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [("fagn", "fang"), ("zhuamg", "zhuang"), ("xiiao", "xiao"), ("ch1", "chi"), ("zhng", "zhang")],
+)
+def test_garbled_pinyin_is_one_syllable(reader, written, meant):
+    assert reader.normalizer.fold(f"开{written}") == f"开{meant}"
+
+
+@pytest.mark.parametrize("word", ["wifi", "mama", "haochi", "iphone12", "100", "ok"])
+def test_other_words_are_not_taken_for_garbled_pinyin(reader, word):
+    assert reader.normalizer.fold(f"开{word}") == f"开{word}"
+
+
+def test_one_syllable_is_never_read_as_several_characters(reader):
+    class Eager:
+        def restore(self, texts):
+            return [[Edit(1, len(text), "余额", "pinyin")] for text in texts]
+
+    assert len(replace(reader, restorer=Eager()).read(["查yue"])[0]) == 2
+
+
+def test_no_character_is_lost_by_being_simplified(reader):
+    assert all(
+        is_han(char) and ord(char) <= 0xFFFF for char in reader.normalizer.simplified.values()
+    )

@@ -7,7 +7,10 @@ from functools import cache
 #: Leetspeak's symbols and digits.
 LEET = {"a": "@4", "e": "€3", "i": "!1", "o": "0", "s": "$5"}
 #: Cyrillic and Greek letters that are drawn as Latin ones are.
-HOMOGLYPHS = dict(zip("асеіјорѕхуοινΑΒΕΖΗΙΚΜΝΟΡΤΥΧ", "aceijopsxyoivabezhikmnoptyx", strict=True))
+HOMOGLYPHS = {
+    **dict(zip("асеіјорѕхуВНКМТ", "aceijopsxybhkmt", strict=True)),
+    **dict(zip("οινΑΒΕΖΗΙΚΜΝΟΡΤΥΧ", "oivabezhikmnoptyx", strict=True)),
+}
 _DECORATED = re.compile(
     r"(?:LATIN|MODIFIER) (?:SMALL |CAPITAL )?LETTER (?:SMALL )?(?:CAPITAL )?([A-Z])(?: WITH .*)?$"
 )

@@ -11,7 +11,7 @@ from zhadv.core.pairs import Pair
 from zhadv.core.rows import Corpus, Label
 from zhadv.core.text import segment
 from zhadv.defence.key_words import find_key_words
-from zhadv.defence.normalizing import often_seen, pairs_in
+from zhadv.defence.normalizing import WORD_LINK, often_seen, pairs_in
 from zhadv.defence.restoring.restorer import Restorer
 from zhadv.models.training_rows import TrainingRows, text_hashes
 from zhadv.runtime.preprocessing import preprocess
@@ -113,8 +113,8 @@ def teach(
     sought = list(filter(None, dict.fromkeys([*given, *found])))
     if reader:
         listed = sorted({*given, *(word for pair in taught for word in _hidden_words(pair))})
-        reader.denoiser.sought, reader.denoiser.listed = found, listed
-        reader.denoiser.links += "".join(sorted(pairs_in(listed)))
+        reader.denoiser.listed = listed
+        reader.denoiser.links = dict.fromkeys(pairs_in(listed), WORD_LINK) | reader.denoiser.links
     return sought, taught
 
 

@@ -8,9 +8,11 @@ from operator import add
 
 from zhadv.core.text import is_han
 from zhadv.dictionaries.dictionary import Dictionary
+from zhadv.dictionaries.sounds import blurred
 from zhadv.runtime.denoiser import Denoiser
 from zhadv.runtime.normalizer import Normalizer, split_words
 from zhadv.runtime.reader import Reader
+from zhadv.runtime.tokens import CODES
 
 # A word in fewer rows, or in a smaller share of them, gets its weight by chance.
 FEWEST_ROWS = 3
@@ -22,10 +24,13 @@ SHORTEST_NUMBER = 3
 # the radical of this many characters.
 FEWEST_WORDS = 2
 RADICAL_HOLDERS = 20
-# Two characters are linked if the rows hold them together twice, and this many times more often
-# than chance would; or if they meet in a word that is this frequent in the lexicon.
-LINK_LIFT = 2
+# Added to the count that chance would give two characters, so that one meeting proves little.
+CHANCE_MEETINGS = 0.1
+# From this many rows, two characters that meet only once are not linked: they are most pairs.
+ROWS_TO_DROP_ONE_MEETING = 2000
+# Two characters that meet in a word this frequent in the lexicon are linked by this many nats.
 LINKING_FREQUENCY = 100
+WORD_LINK = 2
 # A reader can tell what a rare character stands for from this closeness.
 LEAST_CLOSENESS = 0.5
 # The closeness that one nat of frequency is worth: a common character is disguised more often.
@@ -37,7 +42,9 @@ PARTICLES = "啊呀哇呐哦喔噢哟唷啦咯喽嘞咧哩哈呢嘛呗哒嗯"
 def fit_reader(dictionary: Dictionary, texts: Sequence[str]) -> Reader:
     """A reader with no restorer and no sought words yet."""
     characters = dictionary.characters()
-    simplified = {c: base for c in characters if (base := dictionary.simplified(c)) != c}
+    # Some rare characters simplify to one that few fonts have, and that would be dropped as noise.
+    bases = zip(characters, map(dictionary.simplified, characters), strict=True)
+    simplified = {char: base for char, base in bases if base != char and ord(base) < CODES}
     negators = "".join(sorted({dictionary.simplified(char) for char in dictionary.negators}))
     normalizer = Normalizer(simplified, negators, {}, PARTICLES)
     folded = list(map(normalizer.fold, texts))
@@ -56,6 +63,7 @@ def fit_reader(dictionary: Dictionary, texts: Sequence[str]) -> Reader:
             normalizer,
             simplified=simplified | _usual_negators(dictionary, negators, counts),
             syllables={s: chars for s, chars in syllables.items() if len(s) >= SHORTEST_WORD},
+            accents=_accents(syllables, counts),
             words=[word for word in often_seen(words) if _is_telling(word)],
         )
     usual = {char for char in used if is_han(char) and used[char] >= FEWEST_WORDS}
@@ -68,7 +76,7 @@ def fit_reader(dictionary: Dictionary, texts: Sequence[str]) -> Reader:
     denoiser = Denoiser(
         strokes="".join(sorted(filter(is_han, simple - simplified.keys() - usual))),
         familiar="".join(sorted(familiar)),
-        links="".join(sorted(_links(dictionary, folded, counts))),
+        links=_links(dictionary, folded, counts),
     )
     return Reader(normalizer, denoiser)
 
@@ -86,13 +94,27 @@ def pairs_in(texts: Iterable[str]) -> Counter[str]:
     return Counter({pair: count for pair, count in counts.items() if all(map(is_han, pair))})
 
 
-def _links(dictionary: Dictionary, texts: Sequence[str], counts: Counter[str]) -> set[str]:
-    total = counts.total()
+def _links(dictionary: Dictionary, texts: Sequence[str], counts: Counter[str]) -> dict[str, int]:
+    words = (word for word, _, _ in dictionary.words(LINKING_FREQUENCY))
+    links, total = dict.fromkeys(pairs_in(words), WORD_LINK), counts.total()
+    for pair, count in pairs_in(texts).items():
+        if count > 1 or len(texts) < ROWS_TO_DROP_ONE_MEETING:
+            by_chance = counts[pair[0]] * counts[pair[1]] / total + CHANCE_MEETINGS
+            if (strength := round(math.log(count / by_chance))) > links.get(pair, 0):
+                links[pair] = strength
+    return links
+
+
+def _accents(syllables: dict[str, str], counts: Counter[str]) -> dict[str, str]:
+    """For each syllable, the rows' characters of those that an accent confuses with it."""
+    alike = defaultdict(list)
+    for syllable in syllables:
+        alike[blurred(syllable)].append(syllable)
     return {
-        pair
-        for pair, count in pairs_in(texts).items()
-        if count > 1 and count * total >= LINK_LIFT * counts[pair[0]] * counts[pair[1]]
-    }.union(pairs_in(word for word, _, _ in dictionary.words(LINKING_FREQUENCY)))
+        own: "".join(c for other in group if other != own for c in syllables[other] if counts[c])
+        for group in alike.values()
+        for own in group
+    }
 
 
 def _usual_forms(

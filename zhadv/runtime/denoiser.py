@@ -1,14 +1,15 @@
 """Decides which of a restorer's edits a hardened model believes.
 
 A restorer that is quick to see a disguise is a way in. It reads 难z吃 as 难着吃, and beside a few
-harmless disguises it turns 菜品 into 差评. So an edit counts only if it makes a word of characters
-that were in none: text that already reads well is left alone.
+harmless disguises it turns 菜品 into 差评. So an edit counts only if it links characters more
+strongly than they were linked as written, in the language of the training rows.
 """
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import add
 
 from zhadv.core.edits import Edit
 from zhadv.runtime.normalizer import GAP, HAN, KEYCAP, Normalizer
@@ -18,6 +19,20 @@ _NOT_CHINESE = re.compile(f"[^{HAN}]+")
 _PIECE = re.compile(f"[a-z]+|[^a-z{GAP}]+")
 # The two characters on each side of an edit are sought this far, past any noise.
 REACH = 12
+# How much link strength, in nats, an edit must add. Anyone can insert a letter or a stroke, so
+# those need more than an emoji does.
+FOR_LETTERS = 3
+FOR_A_STROKE = 3
+FOR_EMOJI = 1
+FOR_A_FAMILIAR_CHARACTER = 2
+# Added for each further familiar character that one edit replaces.
+FOR_EACH_MORE = 4
+# Rare characters and pinyin have to be read somehow, so their edits may even lose this much.
+FOR_A_RARE_CHARACTER = -1
+# Taken off a character whose syllable only an accent makes the same.
+BY_ACCENT = 2
+# A letter between two characters that are linked more strongly than this is noise.
+UNBROKEN = 2
 
 
 @dataclass
@@ -32,11 +47,9 @@ class Denoiser:
     strokes: str
     #: The characters that ordinary text holds.
     familiar: str
-    #: The pairs of characters that belong together, two characters after two.
-    links: str
-    #: The words that an evader would hide. Initials are read only as a part of one.
-    sought: Sequence[str] = ()
-    #: Those that the user gave. One letter or digit, which is easy to insert, needs one of these.
+    #: For each two characters that belong together, their pointwise mutual information in nats.
+    links: dict[str, int]
+    #: The words that the user gave. An edit that makes one is always believed.
     listed: Sequence[str] = ()
 
     def denoised(self, text: str, normalizer: Normalizer) -> str:
@@ -45,16 +58,7 @@ class Denoiser:
 
     def spelt(self, text: str, normalizer: Normalizer) -> str:
         """With the pinyin that a restorer has left as the characters that suit their neighbours."""
-        pieces = _PIECE.findall(normalizer.chinese(text))
-        for at, piece in enumerate(pieces):
-            if chars := normalizer.syllables.get(piece):
-                before, after = (
-                    "".join(pieces[at - 1 : at])[-1:],
-                    "".join(pieces[at + 1 : at + 2])[:1],
-                )
-                fits = [(before + c in self._links) + (c + after in self._links) for c in chars]
-                pieces[at] = chars[fits.index(max(fits))]
-        return normalizer.in_usual_forms("".join(pieces))
+        return normalizer.in_usual_forms("".join(self._spell("", text, "", normalizer)))
 
     def believed(self, text: str, edits: Sequence[Edit], normalizer: Normalizer) -> list[Edit]:
         """Those of a restorer's `edits` that fit. Edits that touch stand or fall together."""
@@ -64,61 +68,64 @@ class Denoiser:
         """Whether it holds anything that `denoised` may drop."""
         return not same_letters(normalizer.chinese(written.translate(self._strokes)), written)
 
+    def _spell(self, before: str, text: str, after: str, normalizer: Normalizer) -> list[str]:
+        pieces, link = [before, *_PIECE.findall(normalizer.chinese(text)), after], self.links.get
+        for at, piece in enumerate(pieces):
+            if own := normalizer.syllables.get(piece):
+                left, right = pieces[at - 1][-1:], pieces[at + 1][:1]
+                chars = own + normalizer.accents.get(piece, "")
+                fits = [
+                    link(left + char, 0) + link(char + right, 0) - BY_ACCENT * (place >= len(own))
+                    for place, char in enumerate(chars)
+                ]
+                pieces[at] = chars[fits.index(max(fits))]
+        return pieces[1:-1]
+
     def _fits(self, text: str, edit: Edit, normalizer: Normalizer) -> bool:
         written, meant = text[edit.start : edit.end], edit.replacement
         before = _NOT_CHINESE.sub("", text[max(edit.start - REACH, 0) : edit.start])[-2:]
         after = _NOT_CHINESE.sub("", text[edit.end : edit.end + REACH])[:2]
-        place = before + meant + after, len(before), len(before) + len(meant)
         if not meant:
             return False
-        if self._overlaps(self._listed, *place):
+        if self._makes_a_listed_word(before, meant, after):
             return True
-        plain = self.spelt(written.translate(self._strokes), normalizer)
-        loose = self._loose(before, plain, after)
-        gain = len(loose) - len(self._loose(before, meant, after))
+        bare = written.translate(self._strokes)
+        plain = normalizer.in_usual_forms("".join(self._spell(before, bare, after, normalizer)))
+        gain = self._strength(before + meant + after) - self._strength(before + plain + after)
         chinese = _NOT_CHINESE.sub("", written)
         lost = set(chinese).difference(meant)
         if not same_letters(normalizer.chinese(written), written):
-            beside = text[max(edit.start - 1, 0) : edit.start] + text[edit.end : edit.end + 1]
             signs = set(written).difference(chinese, GAP, KEYCAP)
-            if any(map(str.isdigit, signs)) and KEYCAP not in written:  # a number, or noise
-                return not lost and meant in normalizer.negators
-            return not lost and self._signs_fit(signs, beside, place, gain, normalizer.negators)
+            has_letters = any(map(str.isalpha, signs))
+            if lost or len(meant) > len(written):
+                return False
+            if meant in normalizer.negators and not has_letters:
+                return True  # nobody inserts what a reader would take for a negation
+            beside = text[max(edit.start - 1, 0) : edit.start] + text[edit.end : edit.end + 1]
+            is_number = any(map(str.isdigit, signs)) and KEYCAP not in written
+            is_noise = len(meant) == 1 and self._strength(before[-1:] + after[:1]) > UNBROKEN
+            if is_number or _LETTER.search(beside) or (has_letters and is_noise):
+                return False
+            return gain >= (FOR_LETTERS if has_letters else FOR_EMOJI)
         if chinese == written and len(meant) < len(written):
             return gain >= 0  # the parts of one character
-        # A stroke is more often noise than a character, and a linked one is seldom a disguise.
-        if written.translate(self._strokes) != written or self._familiar & (lost - set(loose)):
-            return gain > 1
-        return gain > 0 or (chinese != written and not lost)  # pinyin has to be read somehow
-
-    def _signs_fit(
-        self, signs: set[str], beside: str, place: tuple[str, int, int], gain: int, negators: str
-    ) -> bool:
-        """Whether letters, digits or emoji stand for what `place` spans."""
-        text, start, end = place
-        letters = set(filter(str.isalpha, signs))
-        if text[start:end] in negators and not letters:
-            return True  # nobody inserts what a reader would take for a negation
-        if _LETTER.search(beside) or letters not in (set(), signs):
+        if bare != written:
+            return gain >= FOR_A_STROKE
+        if len(meant) > len(plain):  # one syllable is one character: yue is not 余额
             return False
-        # Several signs may spell a word of their own, but one must mend a neighbour.
-        if len(signs) > 1:
-            return gain >= 0 and (not letters or self._overlaps(self._sought, *place))
-        return gain > 0 and not letters
+        if familiar := len(self._familiar & lost):
+            return gain >= FOR_A_FAMILIAR_CHARACTER + FOR_EACH_MORE * (familiar - 1)
+        return gain >= FOR_A_RARE_CHARACTER
 
-    def _loose(self, before: str, middle: str, after: str) -> list[str]:
-        """Those of `middle` and its two neighbours that are linked to no other character."""
-        text = before + middle + after
-        links = [False, *(text[at : at + 2] in self._links for at in range(len(text)))]
-        places = range(max(len(before) - 1, 0), min(len(before) + len(middle) + 1, len(text)))
-        return [text[at] for at in places if not (links[at] or links[at + 1])]
+    def _strength(self, text: str) -> int:
+        return sum(self.links.get(pair, 0) for pair in map(add, text, text[1:]))
 
-    def _overlaps(self, words: frozenset[str], text: str, start: int, end: int) -> bool:
-        """Whether one of `words` overlaps `text[start:end]`."""
+    def _makes_a_listed_word(self, before: str, meant: str, after: str) -> bool:
+        text = before + meant + after
         return any(
-            text[first : first + length] in words
+            text[first : first + length] in self._listed
             for length in self._lengths
-            for first in range(max(start - length + 1, 0), end)
+            for first in range(max(len(before) - length + 1, 0), len(before) + len(meant))
         )
 
     @cached_property
@@ -130,20 +137,12 @@ class Denoiser:
         return frozenset(self.familiar).difference(self.strokes)
 
     @cached_property
-    def _links(self) -> frozenset[str]:
-        return frozenset(self.links[at : at + 2] for at in range(0, len(self.links), 2))
-
-    @cached_property
-    def _sought(self) -> frozenset[str]:
-        return self._listed.union(self.sought)
-
-    @cached_property
     def _listed(self) -> frozenset[str]:
         return frozenset(self.listed)
 
     @cached_property
     def _lengths(self) -> set[int]:
-        return set(map(len, self._sought))
+        return set(map(len, self._listed))
 
 
 def same_letters(one: str, other: str) -> bool:

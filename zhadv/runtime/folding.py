@@ -20,7 +20,8 @@ CACHED_RUNS = 1 << 15
 TONE_MARKS = "\u0304\u0301\u030c\u0300"
 
 _NOT_CHINESE = re.compile("[^\n\u4e00-\u9fff，。！？、：；“”（）《》…]+")
-_PICTURE = r"[[\p{Emoji}--[\x00-\xff™]][\p{Extended_Pictographic}--[\x00-\uffff]]]"
+_TILES = r"\U0001f000-\U0001f02b"  # of mahjong, which newer Unicode no longer calls pictures
+_PICTURE = rf"[[\p{{Emoji}}--[\x00-\xff™]][\p{{Extended_Pictographic}}--[\x00-\uffff]]{_TILES}]"
 _STYLE = r"[\ufe0e\ufe0f\p{Emoji_Modifier}\U000e0020-\U000e007f]"
 # Beside Unicode's own list: control characters, other format characters, and a blank in Braille.
 _UNSEEN = r"[[\p{Default_Ignorable_Code_Point}\p{Cf}\p{Cc}\u2800\ufffc]--[\s]]"

@@ -10,8 +10,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
-from zhadv.core.letters import LEET, base_letters
+from zhadv.core.letters import base_letters
 from zhadv.runtime.folding import is_emoji, plain_form
+from zhadv.runtime.slips import LEET_LETTERS, LONGEST_GARBLED, ungarbled
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff"
 #: Stays after a negation, because 不，好吃 does not say 不好吃.
@@ -33,9 +34,10 @@ _REPEATS = re.compile(rf"([{HAN}{PAUSE}])\1+"), re.compile(rf"([{HAN}]{{2}})\1+"
 # Tags, entities and escapes of white space, which a reader never sees as text.
 _MARKUP = re.compile(r"</?[A-Za-z]{1,10}\s?/?>|&#?\w{2,8};|%[02][0-9A]|\\[nrt]")
 _STRETCHED = re.compile(r"([a-z])\1{2,}")
-_LEET = {ord(mark): letter for letter, marks in LEET.items() for mark in marks}
-# Leetspeak after a letter. The digits from 1 to 5 are left out, since they are tones there.
-_LEET_IN_A_WORD = re.compile(r"(?<=[A-Za-z])(?:[@€0]{1,2}(?!\d)|!(?=[a-z]))")
+# These stay until it is known whether they stand for letters.
+_LEET_MARKS = "".join(mark for mark in LEET_LETTERS if not mark.isdigit())
+_WITHOUT_LEET = {ord(mark): PAUSE if mark in _PAUSES else GAP for mark in _LEET_MARKS}
+_SPELLING = re.compile(f"[a-z0-9{_LEET_MARKS}]+")
 # Shorter words are found inside any run of letters by chance.
 SHORTEST_INNER_WORD = 3
 # No syllable is longer, and few words that are glued to others are.
@@ -58,7 +60,7 @@ class _Folds(dict[int, str]):
     def __missing__(self, code: int) -> str:
         char = plain_form(chr(code)) or chr(code)
         if char.casefold() not in "üǖǘǚǜ":
-            char = base_letters().get(char, char)
+            char = base_letters().get(char) or base_letters().get(char.lower(), char)
         parts = unicodedata.normalize("NFKD", self._simplified.get(char, char)).casefold()
         parts = parts.replace("u\u0308", "v")  # as ü is typed in pinyin
         kept = "".join(part for part in parts if unicodedata.category(part)[0] != "M")
@@ -69,7 +71,7 @@ class _Folds(dict[int, str]):
         category = unicodedata.category(char)
         if category in ("Cf", "Sk"):
             return ""
-        if category[0] in "LN" or (category == "So" and is_emoji(char)):
+        if category[0] in "LN" or char in _LEET_MARKS or (category == "So" and is_emoji(char)):
             return self._simplified.get(char, char)
         return PAUSE if char in _PAUSES else GAP
 
@@ -97,13 +99,15 @@ class Normalizer:
     words: list[str] = field(default_factory=list)
     #: If the training rows are mostly not Chinese, every word counts, and none is pinyin.
     foreign: bool = False
+    #: For each syllable, the characters that it may also be in an accent: si for 是.
+    accents: dict[str, str] = field(default_factory=dict)
 
     def fold(self, text: str) -> str:
         """One form for each character, with no marks, and no repeated Chinese characters."""
-        text = _MARKUP.sub(GAP, text)
+        text = _MARKUP.sub(GAP, text).translate(self._folds)
         if not self.foreign:
-            text = _LEET_IN_A_WORD.sub(lambda match: match[0].translate(_LEET), text)
-        text = _STRETCHED.sub(r"\1", _LOOSE_KEYCAP.sub("", text.translate(self._folds)))
+            text = _SPELLING.sub(lambda match: self._respelt(match[0]), text)
+        text = _STRETCHED.sub(r"\1", _LOOSE_KEYCAP.sub("", text.translate(_WITHOUT_LEET)))
         text = self._closing_particles.sub(GAP, text)
         text = self._loose_pause.sub(GAP, _PAUSED.sub(PAUSE, text))
         return self.tidy(text if self.foreign else _TONE.sub(GAP, text))
@@ -148,6 +152,25 @@ class Normalizer:
     @cached_property
     def _known(self) -> frozenset[str]:
         return frozenset(self.words)
+
+    @cached_property
+    def _respelt(self) -> Callable[[str], str]:
+        return lru_cache(CACHED_PHRASES)(self._respell)
+
+    def _respell(self, word: str) -> str:
+        """The syllable that a garbled `word` stands for. Any other word stays as it is."""
+        bare = word.strip(_LEET_MARKS)
+        if (
+            len(word) > LONGEST_GARBLED
+            or bare in self._known
+            or _TONE.sub("", bare) in self.syllables
+        ):
+            return word
+        several = "".join(self._cut(bare)) == bare
+        for written in (word, bare):
+            if meant := ungarbled(written, self.syllables, spells_several=several):
+                return word.replace(written, meant)
+        return word
 
     @cached_property
     def _read_cached(self) -> Callable[[str], tuple[list[str], list[str]]]:

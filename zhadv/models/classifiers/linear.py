@@ -20,6 +20,8 @@ from zhadv.runtime.classifiers.features import Features, SparseRows
 from zhadv.runtime.classifiers.linear import LinearModel, read_linear
 
 INVERSE_PENALTY = 10.0
+# A hardened model spreads its weight over more features, so that no single one decides.
+HARDENED_INVERSE_PENALTY = 5.0
 # The weight and bias of each column of logits.
 Fitted = tuple[np.ndarray, np.ndarray]
 
@@ -51,7 +53,8 @@ def fit(
 ) -> LinearClassifier:
     """The last `copies` rows are disguises of the others, and do not weaken the penalty."""
     tfidf, features = fit_features(corpus, settings.unit, traits, copies)
-    inverse_penalty = INVERSE_PENALTY * (1 - copies / len(corpus))
+    usual = HARDENED_INVERSE_PENALTY if traits else INVERSE_PENALTY
+    inverse_penalty = usual * (1 - copies / len(corpus))
     if too_many_classes(features, len(corpus.classes)):
         matrix, bias = _fit_many_classes(features, corpus, settings, inverse_penalty)
         sparse = SparseRows(matrix.data, matrix.indices, matrix.indptr)

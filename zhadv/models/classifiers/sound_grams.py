@@ -17,7 +17,7 @@ SMALLEST_FAMILY = 3
 # A feature is scaled by its IDF and by how much it tells of the class, each to this power. One that
 # tells nothing is then small, and an attacker gains little by adding or removing it.
 IDF_POWER = 0.25
-EVIDENCE_POWER = 0.5
+EVIDENCE_POWER = 0.2
 # In nats: what every feature is taken to tell, since it may matter together with others.
 LEAST_EVIDENCE = 0.003
 # Keeps a feature of two or three rows from looking decisive.
