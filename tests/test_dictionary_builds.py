@@ -100,7 +100,9 @@ def test_commands_that_start_together_build_once(tiny):
 def test_a_damaged_dictionary_is_rebuilt(tiny, damage):
     path, fingerprint = opened()
     path.write_bytes(damage(path.read_bytes()))
-    path.with_name("dictionary.db.1234.partial").touch()
+    killed = path.with_name("dictionary.db.1234.partial")  # as a killed build leaves it
+    killed.mkdir()
+    (killed / "dictionary.db").touch()
     assert opened() == (path, fingerprint)
     assert tiny.builds == 2
     assert not list(path.parent.glob("*.partial"))

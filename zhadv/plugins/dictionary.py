@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+import shutil
 import sqlite3
 import unicodedata
 from collections.abc import Sequence
@@ -116,8 +117,8 @@ def _build(entries: Sequence[UserEntry], *, strict: bool) -> None:
         # So that a builder that fails to import is one more builder that fails.
         return lambda build: (resolve_name(factory) if isinstance(factory, str) else factory)(build)
 
-    for leftover in home().glob(f"{_path().name}.*.partial*"):  # from a build that was killed
-        leftover.unlink()
+    for leftover in home().glob(f"{_path().name}.*.partial"):  # from a build that was killed
+        shutil.rmtree(leftover, ignore_errors=True)
     built_in, third_party = {}, {}
     for builder in (c for c in registry().components if c.kind == "builder"):
         if builder.provider == BUILT_IN:
