@@ -1,1 +1,1 @@
-"""The command line. One file a command: parse, call, print."""
+"""The command line. One file per command: parse, call, print."""

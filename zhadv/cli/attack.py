@@ -44,7 +44,7 @@ def command(
     columns: Columns,
     victims: list[VictimSpec],
 ) -> None:
-    """Disguise the rows of DATA, and see what a victim makes of them.
+    """Disguise the rows of DATA, and record how a victim answers.
 
     Without DATA, it runs on the bundled example. Without --out, the records go to standard
     output when that is redirected.

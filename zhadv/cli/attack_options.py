@@ -23,7 +23,7 @@ rate = click.option(
     help="The largest share of a text's units to edit.",
 )
 protect = click.option(
-    "--protect", multiple=True, metavar="REGEX", help="Leave what matches alone. May repeat."
+    "--protect", multiple=True, metavar="REGEX", help="Never edit text that matches. May repeat."
 )
 pairs = click.option(
     "--pairs",
@@ -50,32 +50,32 @@ class _BansFile:
 #: The edit limits of every command that edits text.
 limits = [
     click.option(
-        "--strategies", type=comma_list, metavar="A,B,...", help="The disguises to draw on."
+        "--strategies", type=comma_list, metavar="A,B,...", help="The kinds of disguise to use."
     ),
     click.option(
-        "--constraints", type=comma_list, metavar="A,B,...", help="The guards on meaning."
+        "--constraints", type=comma_list, metavar="A,B,...", help="The rules that keep the meaning."
     ),
     protect,
     pairs,
     click.option(
-        "--bans", type=_BansFile, metavar="FILE", help="Edits never to make, as review writes them."
+        "--bans", type=_BansFile, metavar="FILE", help="Banned edits, from review --bans."
     ),
     click.option(
-        "--min-closeness", type=float, help="The least closeness in sound or look, from 0 to 1."
+        "--min-closeness", type=float, help="The minimum closeness in sound or look, from 0 to 1."
     ),
 ]
-seed = click.option("--seed", type=int, default=0, show_default=True, help="Decides every draw.")
+seed = click.option("--seed", type=int, default=0, show_default=True, help="The random seed.")
 vectors = click.option(
     "--vectors",
     type=click.Path(exists=True, dir_okay=False),
-    help="A word2vec file: the start of proto's embeddings, and textfooler's neighbours.",
+    help="A word2vec file, for proto's initial embeddings and textfooler's synonyms.",
 )
 masked_lm = click.option(
     "--masked-lm",
     metavar="MODEL",
     default=AttackSettings.masked_lm,
     show_default=True,
-    help="The Hugging Face model behind mlm and attention.",
+    help="The Hugging Face model for mlm and attention.",
 )
 
 settings = option_group(
@@ -87,13 +87,14 @@ settings = option_group(
             metavar="NAME",
             default=AttackSettings.recipe,
             show_default=True,
-            help="aegp, transfer, query, textfooler, bert-attack, clare, or a plugin's.",
+            help="aegp, transfer, query, thorough, gradient, padding, textfooler, bert-attack, "
+            "clare, or a plugin's recipe.",
         ),
         scorer,
         click.option("--search", metavar="NAME", help="How edits are chosen."),
         unit,
         rate,
-        click.option("--query-budget", type=int, help="The most texts that one row may ask about."),
+        click.option("--query-budget", type=int, help="The maximum number of queries per row."),
         click.option("--target", metavar="LABEL", help="Succeed only by reaching this label."),
         click.option(
             "--only-label",
@@ -102,14 +103,14 @@ settings = option_group(
             help="Attack only this class's rows. May repeat.",
         ),
         *limits,
-        click.option("--min-similarity", type=float, help="The least sentence similarity."),
+        click.option("--min-similarity", type=float, help="The minimum sentence similarity."),
         seed,
         vectors,
         masked_lm,
         click.option(
             "--sentence-encoder",
             metavar="MODEL",
-            help="The Hugging Face model behind the similarity constraint.",
+            help="The Hugging Face model for the similarity constraint.",
         ),
     ],
 )

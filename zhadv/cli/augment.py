@@ -17,7 +17,7 @@ _SETTINGS = [*attack_options.limits, attack_options.unit, attack_options.rate, a
 @click.option(
     "--out", type=Path, metavar="FILE", help="Where to write.  [default: standard output]"
 )
-@click.option("-n", "--variants", default=3, show_default=True, help="Distinct variants a row.")
+@click.option("-n", "--variants", default=3, show_default=True, help="Distinct variants per row.")
 @click.option("--keep-original", is_flag=True, help="Write each row before its variants.")
 @options.option_group("settings", options.with_options(AttackSettings), _SETTINGS)
 @options.component_options

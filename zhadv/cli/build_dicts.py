@@ -13,14 +13,14 @@ from zhadv.core.printable import printable
 @click.option(
     "--entries",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="Your own entries to add and ban. They replace your earlier ones, and survive rebuilds.",
+    help="Your own entries to add and ban. They replace your earlier entries.",
 )
-@click.option("--forget-entries", is_flag=True, help="Drop the entries given earlier.")
+@click.option("--forget-entries", is_flag=True, help="Remove the entries given earlier.")
 @options.as_json
 def command(entries: Path | None, forget_entries: bool, as_json: bool) -> None:
-    """Compile the dictionaries, offline.
+    """Compile the dictionary, offline.
 
-    Any command that finds them missing or stale builds them too.
+    Other commands also build it when it is missing or out of date.
     """
     from contextlib import closing
 

@@ -64,5 +64,5 @@ config_file = click.option(
     is_eager=True,
     expose_value=False,
     callback=_load,
-    help="A TOML file of any of these options. Flags win over it.",
+    help="A TOML file of any of these options. The command line overrides it.",
 )

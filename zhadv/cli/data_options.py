@@ -30,7 +30,7 @@ _OPTIONS: dict[str, tuple[str, Any, str]] = {
     "text-column": (
         "NAME",
         str,
-        "The column of texts, by name or position. Usual names are found unaided.",
+        "The column of texts, by name or position.  [default: detected]",
     ),
     "label-column": (
         "NAME",

@@ -34,10 +34,10 @@ hardening = options.option_group(
         click.option(
             "--words",
             type=click.Path(exists=True, dir_okay=False),
-            help="More words to seek in disguise, one on each line.",
+            help="More words to search for in disguise, one per line.",
         ),
         _setting(
-            "--normalize/--no-normalize", bool, "Keep marks and unknown words from the model."
+            "--normalize/--no-normalize", bool, "Hide marks and unknown words from the model."
         ),
         _setting("--adversarial/--no-adversarial", bool, "Train on the hardest disguises found."),
         _setting("--traits/--no-traits", bool, "Add each character's sound and glyph features."),
@@ -83,7 +83,7 @@ def command(
 ) -> None:
     """Train a classifier that resists disguises.
 
-    It is then audited beside --victim, or beside a plain model with the same settings.
+    It is then audited and compared with --victim, or with a plain model of the same settings.
     """
     from zhadv.api.hardening import harden
     from zhadv.reporting.hardening import comparison

@@ -25,18 +25,18 @@ out_file = click.option(
     "--out",
     type=Path,
     metavar="FILE",
-    help="JSON Lines, or CSV, TSV, xlsx or JSON by suffix.  [default: standard output]",
+    help="JSON Lines, or CSV, TSV, xlsx, Parquet or JSON by suffix.  [default: standard output]",
 )
 train = click.option(
     "--train", type=Path, metavar="FILE", help="Labelled rows to learn from.  [default: DATA]"
 )
-no_train = click.option("--no-train", is_flag=True, help="Learn from no corpus.")
+no_train = click.option("--no-train", is_flag=True, help="Do not learn from any rows.")
 workers = click.option(
     "--workers",
     type=click.IntRange(min=1),
     default=1,
     show_default=True,
-    help="Processes to share the rows among.",
+    help="The number of worker processes.",
 )
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 

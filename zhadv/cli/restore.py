@@ -23,7 +23,7 @@ from zhadv.cli.options import device, out_file
     "--words",
     type=Path,
     metavar="FILE",
-    help="Words to seek in disguise, and never to alter. One on each line.",
+    help="Words to search for in disguise, and never to change. One per line.",
 )
 @pairs
 @protect
@@ -39,7 +39,7 @@ def command(
 ) -> None:
     """Undo the disguises in each row, and list the edits.
 
-    Neither file needs labels. Traditional characters become simplified ones.
+    DATA and --train need no labels. Traditional characters become simplified ones.
     """
     from zhadv.api.restoring import write_restorations
 

@@ -17,7 +17,7 @@ train_settings = option_group(
     [
         _setting("--model", click.Choice(MODELS), "The kind of classifier."),
         _setting(
-            "--unit", click.Choice(["char", "word"]), "What it reads. BERT has its own tokens."
+            "--unit", click.Choice(["char", "word"]), "The input unit. BERT has its own tokens."
         ),
         _setting("--spelled", bool, "Let a word network see each word's characters.", is_flag=True),
         _setting(
@@ -29,9 +29,9 @@ train_settings = option_group(
         _setting("--sampler", click.Choice(SAMPLERS), "How to balance the training rows."),
         _setting("--keep", float, "The share of the largest class that ssu and random keep."),
         _setting("--holdout", float, "Without --dev, the share of DATA to set aside as dev rows."),
-        _setting("--epochs", int, "The most epochs (30; BERT 3), or XGBoost's rounds (100)."),
+        _setting("--epochs", int, "The maximum epochs (30; BERT 3), or XGBoost's rounds (100)."),
         _setting("--patience", int, "Stop after this many epochs with no gain on the dev rows."),
-        _setting("--batch-size", int, "Rows a step. By default it grows with the data."),
+        _setting("--batch-size", int, "Rows per step. By default it grows with the data."),
         _setting("--learning-rate", float, "By default 0.003; BERT 0.0001; XGBoost 0.3."),
         _setting("--label-smoothing", float, "For networks. By default 0; 0.2 in harden."),
         _setting("--max-length", int, "Tokens of a text that networks learn from and BERT reads."),
@@ -40,7 +40,7 @@ train_settings = option_group(
             "--hidden", int, "Filters for each width, and recurrent units for each direction."
         ),
         click.option(
-            "--position/--no-position", default=True, help="PEAGCNN's position encoding (on)."
+            "--position/--no-position", default=True, help="Use PEAGCNN's position encoding."
         ),
         _setting("--pretrained", str, "The Hugging Face encoder to fine-tune.", metavar="NAME"),
         _setting("--layers", int, "How many of BERT's top layers to fine-tune."),
@@ -59,5 +59,5 @@ dev_file = click.option(
     "--dev",
     type=Path,
     metavar="FILE",
-    help="Labelled rows to stop early on and to measure with.",
+    help="Labelled rows for early stopping and for measuring.",
 )

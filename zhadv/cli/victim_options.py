@@ -79,7 +79,7 @@ _OPTIONS: list[Decorator] = [
         multiple=True,
         metavar="SPEC",
         help="The model under test: a model folder, py:FILE:NAME, hf:NAME_OR_FOLDER, "
-        "sklearn:FILE, keywords:FILE, openai:MODEL or an http(s):// address.",
+        "sklearn:FILE, keywords:FILE, matcher:FILE, openai:MODEL or an http(s):// address.",
     ),
     click.option(
         "--labels",
@@ -134,7 +134,7 @@ _OPTIONS: list[Decorator] = [
         metavar="PATH",
         help="http: where the answers are in the JSON, such as data.results.*.label.",
     ),
-    click.option("--one-text", is_flag=True, help="http: send one text a request."),
+    click.option("--one-text", is_flag=True, help="http: send one text per request."),
     click.option(
         "--extra-body",
         metavar="JSON",
@@ -165,9 +165,9 @@ _OPTIONS: list[Decorator] = [
         type=int,
         default=VictimSpec.concurrency,
         show_default=True,
-        help="Requests under way at once.",
+        help="The maximum concurrent requests.",
     ),
-    click.option("--rate-limit", type=float, help="Most requests a second."),
+    click.option("--rate-limit", type=float, help="The maximum requests per second."),
     click.option(
         "--timeout",
         type=float,
@@ -180,7 +180,7 @@ _OPTIONS: list[Decorator] = [
         type=int,
         default=VictimSpec.retries,
         show_default=True,
-        help="Further tries after a failed request.",
+        help="The number of retries after a failed request.",
     ),
     click.option(
         "--base-url",
@@ -200,7 +200,7 @@ _OPTIONS: list[Decorator] = [
     click.option(
         "--max-reply-tokens",
         type=int,
-        help="openai: the most tokens in a reply, thinking included.  "
+        help="openai: the maximum tokens in a reply, thinking included.  "
         f"[default: {DEFAULT_REPLY_TOKENS}]",
     ),
 ]
