@@ -1,1 +1,1 @@
-"""One file a job: resolve names, build what is missing, assemble the parts."""
+"""One file per job: resolve names, build what is missing, assemble the parts."""

@@ -8,7 +8,7 @@ from zhadv.data.dataset import open_dataset
 from zhadv.data.example import EXAMPLE
 from zhadv.data.output import write_records
 
-# Prime to the count of classes, which take turns, so that each class is held out alike.
+# The classes take turns in the file. This is coprime with their count, so each is split evenly.
 HELD_OUT_EVERY = 5
 
 

@@ -1,1 +1,1 @@
-"""The write side of the dictionaries: a builder a table."""
+"""Builds the dictionary, with one builder for each table."""

@@ -19,7 +19,7 @@ Entry = tuple[str, str, float]
 
 
 def _check_text(*values: str) -> None:
-    """Raise in the builder at fault what SQLite would raise later, for the whole dictionary."""
+    """Fail in the builder that wrote invalid text. Later, SQLite would fail the whole build."""
     "".join(values).encode()
 
 

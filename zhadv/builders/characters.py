@@ -86,7 +86,7 @@ def _count_characters(lexicon: Mapping[str, WordInfo]) -> dict[str, int]:
 
 def _familiarity(counts: Mapping[str, int]) -> dict[str, float]:
     most = math.log(max(counts.values()))
-    # The lexicon comes from older, formal text; the standard's levels steady its counts.
+    # The lexicon comes from older, formal text; GB2312's two levels correct its counts.
     return {
         char: 0.2 * (char in COMMON) + 0.2 * (char in EVERYDAY) + 0.6 * math.log1p(count) / most
         for char, count in counts.items()

@@ -18,7 +18,7 @@ from zhadv.core.files import replacing
 from zhadv.core.progress import progress
 from zhadv.core.text import is_han
 from zhadv.dictionaries.dictionary import TableSource
-from zhadv.dictionaries.schema import SCHEMA, seal
+from zhadv.dictionaries.schema import SCHEMA, checksum_of
 
 Builder = Callable[[Build], None]
 Rows = dict[str, Sequence[tuple[Any, ...]]]
@@ -159,4 +159,4 @@ def _write(path: Path, rows: Rows) -> None:
             with database.conn:
                 database.conn.executemany(f"INSERT INTO {name} VALUES ({marks})", records)
         database.vacuum()
-        database.execute(f"PRAGMA user_version = {seal(draft)}")
+        database.execute(f"PRAGMA user_version = {checksum_of(draft)}")

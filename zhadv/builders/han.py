@@ -8,7 +8,7 @@ from itertools import islice
 from zhadv.builders import sources
 from zhadv.builders.build import Build, Entry
 from zhadv.builders.characters import convert
-from zhadv.builders.closeness import Part, Sound
+from zhadv.builders.closeness import PartChange, Sound
 from zhadv.builders.lexicon import COMMON, EVERYDAY, HAN
 from zhadv.builders.readings import repeated_actions
 from zhadv.builders.relatives import LOOK_ALIKE, Relative
@@ -42,7 +42,7 @@ def homophones(build: Build) -> None:
 
 
 def radicals(build: Build) -> None:
-    found = _closest(build, 10, lambda r: r.part != Part.UNRELATED and r.char in COMMON)
+    found = _closest(build, 10, lambda r: r.part != PartChange.UNRELATED and r.char in COMMON)
     build.write("radical", found, *_RELATIVES)
 
 
@@ -52,7 +52,7 @@ def look_alikes(build: Build) -> None:
 
 
 def _keeps_form(relative: Relative) -> bool:
-    return relative.part != Part.UNRELATED or relative.look >= 0.55
+    return relative.part != PartChange.UNRELATED or relative.look >= 0.55
 
 
 def martian(build: Build) -> None:
@@ -73,9 +73,9 @@ def _variant_forms(build: Build) -> Iterator[Entry]:
     for char, form in sorted(variants):
         is_traditional = build.characters.simplified.get(form) == char
         if char in COMMON and form in HAN and form not in COMMON and not is_traditional:
-            # One that neither looks like the character nor shares a part must be known to be read.
-            kin = any(r.char == form and _keeps_form(r) for r in build.relatives[char])
-            yield char, form, 0.7 if kin else 0.45
+            # One that neither looks like the character nor shares a part is much harder to read.
+            is_alike = any(r.char == form and _keeps_form(r) for r in build.relatives[char])
+            yield char, form, 0.7 if is_alike else 0.45
 
 
 def dialect(build: Build) -> None:

@@ -10,7 +10,7 @@ from zhadv.core.text import LONGEST_WORD
 
 # A rarer word does not come to mind, even if no other is written the same.
 FAMILIAR_FREQUENCY = 200
-# A rarer word is no rival either.
+# A rarer word is not confused with the word either.
 RIVAL_FREQUENCY = 20
 # The word's share of the use of all the words that would be written the same.
 DOMINANT_SHARE = 0.7

@@ -12,7 +12,7 @@ EVERYDAY = frozenset(char for char in COMMON if char.encode("gb2312")[0] < 0xD8)
 
 
 def read_lexicon(attested: Container[str]) -> dict[str, WordInfo]:
-    """jieba's lexicon, less the debris of UTF-8 read as GBK (紝, 銆, 鐨) that it counts as words.
+    """jieba's lexicon, without its mojibake: UTF-8 that was read as GBK, such as 紝, 銆 and 鐨.
 
     A word with a character outside GB2312 stays only if it is `attested`.
     """
@@ -21,11 +21,11 @@ def read_lexicon(attested: Container[str]) -> dict[str, WordInfo]:
         word: WordInfo(int(frequency), pos)
         for word, frequency, pos in map(str.split, lines)
         if (COMMON.issuperset(word) or word in attested)
-        and not (len(word) == 1 and _is_debris(word))
+        and not (len(word) == 1 and _is_mojibake(word))
     }
 
 
-def _is_debris(char: str) -> bool:
+def _is_mojibake(char: str) -> bool:
     """Outside GB2312, or a rare character whose GBK bytes could start one in UTF-8."""
     if char not in COMMON:
         return True

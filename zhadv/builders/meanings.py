@@ -105,7 +105,7 @@ def _cedict_synonyms(build: Build) -> Iterator[Entry]:
 def _agreement(word: str, other: str, these: list[str], those: list[str]) -> float:
     shared = len({*these} & {*those})
     overlap = shared / len({*these, *those})
-    # Two glosses in common rule out an English pun; a character in common nearly does.
+    # Two glosses in common rule out an ambiguous English word; a character in common nearly does.
     sure = these[0] == those[0] and shared > 1 and overlap > 0.6 and bool({*word} & {*other})
     return 0.2 + 0.14 * overlap + 0.07 * (these[0] == those[0]) + 0.07 * sure
 

@@ -20,15 +20,15 @@ WHOLE_NAME = 0.66
 # What is left of that when the picture stands only for the character's sound.
 SAME_TONE = 0.76
 OTHER_TONE = 0.62
-LOADED_SOUND = 0.6  # in place of SHOWN, which puts a loaded picture below the usual floor
+EMOTIVE_SOUND = 0.6  # in place of SHOWN, so that an emotive picture is below the usual floor
 MOST_FOR_A_CHARACTER = 8
 # Later emoji are empty boxes on many phones.
 NEWEST_VERSION = 12
 # Longer names describe a scene, and no one character.
 LONGEST_NAME = 3
 DIGITS = "零一二三四五六七八九"
-# Read aloud these are still an insult, a cheer or a denial, so they cannot stand for a mere sound.
-LOADED = frozenset("死屎粪好赞棒差坏对错怒笑酷强亲心爱吐哭累困降跌涨鬼猪狗钱枪禁无祝啊乘")
+# These pictures carry an insult, praise or denial, so a reader does not take them for a sound.
+EMOTIVE = frozenset("死屎粪好赞棒差坏对错怒笑酷强亲心爱吐哭累困降跌涨鬼猪狗钱枪禁无祝啊乘")
 _FRAME_OF_A_NAME = re.compile(r"(?<=.)[头脸子]$|^[小老公母]|按钮$")
 _FIRST_GLOSS = re.compile(r"^(?:\(.*?\) )?(?:to )?([a-z]+)(?: \(.*?\))?$")
 
@@ -95,6 +95,6 @@ def _by_sound(build: Build, meanings: list[Meaning]) -> Iterator[Entry]:
             same_tone = readings[char] == readings[shown] or readings[char].endswith("5")
             # The 马 inside 妈 is as good a hint as the tone.
             same_tone |= shown in build.characters.parts.get(char, ())
-            plainly = min(closeness, LOADED_SOUND) if shown in LOADED else closeness
+            plainly = min(closeness, EMOTIVE_SOUND) if shown in EMOTIVE else closeness
             if closeness == SHOWN or char in EVERYDAY:
                 yield char, picture, plainly * (SAME_TONE if same_tone else OTHER_TONE)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from zhadv.builders.characters import Characters
-from zhadv.builders.closeness import Part, Sound, closeness
+from zhadv.builders.closeness import PartChange, Sound, closeness
 from zhadv.builders.glyphs import Glyphs
 from zhadv.builders.lexicon import COMMON, HAN
 from zhadv.dictionaries.sounds import half_blurred, toneless
@@ -17,14 +17,14 @@ LOOK_ALIKE = 0.72
 MIN_CLOSENESS = 0.25
 ROWS_AT_ONCE = 512
 # Narrow or flat, so that the rest of the character still stands out.
-SLIGHT_RADICALS = frozenset("亻氵口艹扌木女忄王土冫日月纟竹讠钅火犭彳山宀辶阝刂礻衤")
+SMALL_RADICALS = frozenset("亻氵口艹扌木女忄王土冫日月纟竹讠钅火犭彳山宀辶阝刂礻衤")
 
 
 class Relative(NamedTuple):
     char: str
     closeness: float
     sound: Sound
-    part: Part
+    part: PartChange
     look: float
 
 
@@ -107,19 +107,19 @@ class _PartIndex:
             for part, other in ((first, second), (second, first)):
                 if part == characters.main_part[char] or characters.is_radical(other):
                     self._built_on[part].append(_place(char))
-                    if other in SLIGHT_RADICALS:
+                    if other in SMALL_RADICALS:
                         self._shown_in[part].append(_place(char))
 
     def against(self, char: str) -> np.ndarray:
-        """For every character, its `Part`."""
+        """For every character, its `PartChange`."""
         part = np.zeros(len(HAN), np.int8)
         main = self._characters.main_part.get(char, "")
         for form in self._traditional[char]:
-            part[self._built_on[form]] = Part.SHARED
-            part[self._built_on[self._characters.main_part.get(form, "")]] = Part.SHARED
-        part[self._built_on[main]] = Part.SHARED
+            part[self._built_on[form]] = PartChange.SHARED
+            part[self._built_on[self._characters.main_part.get(form, "")]] = PartChange.SHARED
+        part[self._built_on[main]] = PartChange.SHARED
         if main in COMMON:
-            part[_place(main)] = Part.DROPPED
-        part[self._built_on[char]] = Part.BURIED
-        part[self._shown_in[char]] = Part.ADDED
+            part[_place(main)] = PartChange.DROPPED
+        part[self._built_on[char]] = PartChange.LARGE_ADDED
+        part[self._shown_in[char]] = PartChange.SMALL_ADDED
         return part

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from zhadv.core.errors import ZhadvError
 from zhadv.core.parts import Part, as_tuples
-from zhadv.core.settings import EditLimits, require_share
+from zhadv.core.settings import EditLimits, require_at_least, require_share
 
 RECIPES = ("aegp", "transfer", "query", "gradient", "thorough", "padding")
 DEFAULT_RATE = 0.15
@@ -50,16 +50,10 @@ class AuditSettings(EditLimits):
                 raise ZhadvError(f"--{name} must name at least one.")
         for rate in (self.stated_rate, *(self.rates or ())):
             self.attack(rate=rate, seed=self.seed)
-        # With one query, a row would ask about its original alone, and seem to resist.
-        for name, least in (
-            ("rows_per_class", 1),
-            ("total_queries", 1),
-            ("query_budget", 2),
-            ("survivor_budget", 0),
-        ):
-            if (value := getattr(self, name)) is not None and value < least:
-                option = name.replace("_", "-")
-                raise ZhadvError(f"--{option} must be at least {least}, not {value}.")
+        require_at_least(1, self, "rows_per_class", "total_queries")
+        # With one query, a row would ask only about its original, and seem to resist.
+        require_at_least(2, self, "query_budget")
+        require_at_least(0, self, "survivor_budget")
         require_share("fail-under", self.fail_under)
         require_share("tolerance", self.tolerance)
         if self.fpr is not None and not 0 < self.fpr < 1:

@@ -1,4 +1,4 @@
-"""What a plugin implements, beside `Victim`."""
+"""What a plugin may implement. `Victim` has a module of its own."""
 
 import random
 from collections.abc import Iterable, Sequence
@@ -72,11 +72,11 @@ class Strategy:
     rewords = False
     #: It only reorders characters or changes their script, so `legible` lets it spell any word.
     keeps_characters = False
-    #: Only the characters beside it give it away, so `legible` keeps those intact.
+    #: A reader needs the characters beside it to understand it, so `legible` keeps those intact.
     needs_neighbours = False
     #: It has proposals at punctuation, symbols and white space, so searches visit those too.
     edits_symbols = False
-    #: Its candidates take no table look-ups and often suffice, so `query` starts with these alone.
+    #: Its candidates need no table look-ups and are often enough, so `query` tries them first.
     tried_first = False
     #: For `restore`: what its forms keep, and the cost in nats of reading its closest one back.
     resemblance: Resemblance = "look"
@@ -120,7 +120,7 @@ class Scorer(Protocol):
     """
 
     def score(self, cases: Sequence[Case]) -> Sequence[Sequence[float]]:
-        """For each case, one number a unit. Higher units are edited first."""
+        """For each case, one number per unit. Higher units are edited first."""
 
 
 class Constraint:

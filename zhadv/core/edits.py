@@ -19,8 +19,8 @@ class Edit(NamedTuple):
 class Proposal(NamedTuple):
     """Edits, in order, that apply whole or not at all.
 
-    `closeness` runs from 0 to 1 on one scale for all strategies: from 0.8 a reader barely pauses,
-    from 0.5 the context settles it, and below that it takes effort.
+    `closeness` runs from 0 to 1 on one scale for all strategies: from 0.8 a reader understands
+    at once, from 0.5 a reader needs the context, and below that a reader needs some effort.
     """
 
     edits: tuple[Edit, ...]

@@ -73,7 +73,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def move_into_place(finished: Path, path: Path) -> None:
-    """Move the file `finished` to `path`, with the care of `replacing`. A failure keeps it."""
+    """Move the file `finished` to `path`, as `replacing` does. A failure keeps the file."""
     with replacing(path) as draft:
         try:
             draft.hardlink_to(finished)
@@ -86,7 +86,7 @@ def _copy_permissions(status: os.stat_result, path: Path) -> None:
     if not path.exists() or path.is_dir() != stat.S_ISDIR(status.st_mode):
         return
     if hasattr(os, "chown"):
-        for owner in (status.st_uid, -1):  # only root may give a file away; others keep its group
+        for owner in (status.st_uid, -1):  # only root may change the owner; others set the group
             with suppress(OSError):
                 os.chown(path, owner, status.st_gid)
     with suppress(OSError):  # some file systems have no modes
@@ -95,7 +95,7 @@ def _copy_permissions(status: os.stat_result, path: Path) -> None:
 
 @contextmanager
 def sole_writer(path: Path) -> Iterator[None]:
-    """Refuse to start while another command writes `path`. The lock dies with its process."""
+    """Refuse to start while another command writes `path`. The lock ends with its process."""
     from filelock import FileLock, Timeout
 
     name = hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:20]

@@ -1,4 +1,4 @@
-"""Searches and builds make millions of short-lived tuples, which the collector keeps rescanning."""
+"""Runs the garbage collector less often, since searches and builds make millions of tuples."""
 
 import gc
 from collections.abc import Iterator
@@ -16,6 +16,6 @@ def collecting_rarely() -> Iterator[None]:
     try:
         yield
     finally:
-        # A call that overlapped another thread's leaves the restoring to that one.
+        # A call that overlapped another thread's lets that one restore the thresholds.
         if before != THRESHOLDS:
             gc.set_threshold(*before)

@@ -4,11 +4,10 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 
-from zhadv.core.audit_settings import RECIPES, AuditSettings
-from zhadv.core.errors import ZhadvError
+from zhadv.core.audit_settings import DEFAULT_RATE, RECIPES, AuditSettings
 from zhadv.core.files import PathLike
 from zhadv.core.parts import Part, as_tuples
-from zhadv.core.settings import EditLimits
+from zhadv.core.settings import EditLimits, require_at_least
 
 
 @dataclass(frozen=True)
@@ -20,7 +19,7 @@ class HardenSettings(EditLimits):
 
     #: The classes that the model must catch. Their words are defended, and padding is resisted.
     only_label: tuple[str, ...] = field(default=(), kw_only=True)
-    #: A file or a list of words to seek in disguise, beside those that `harden` finds.
+    #: A file or a list of words to search for in disguise, besides those that `harden` finds.
     words: PathLike | Sequence[str] | None = field(default=None, kw_only=True)
     #: Give each character one form, and keep marks and unknown words from the model.
     normalize: bool = field(default=True, kw_only=True)
@@ -35,15 +34,14 @@ class HardenSettings(EditLimits):
     #: These five are for the audit that checks the result, on `check_rows` of the dev rows.
     recipes: tuple[Part, ...] = RECIPES
     search: Part | None = None
-    rate: float = 0.15
+    rate: float = DEFAULT_RATE
     check_rows: int = 200
     query_budget: int = 100
 
     def __post_init__(self) -> None:
         super().__post_init__()
         as_tuples(self, "only_label", "recipes")
-        if self.check_rows < 0:
-            raise ZhadvError(f"--check-rows must be at least 0, not {self.check_rows}.")
+        require_at_least(0, self, "check_rows")
         self.check()
 
     def check(self, seed: int = 0) -> AuditSettings:

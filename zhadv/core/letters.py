@@ -1,4 +1,4 @@
-"""What stands for a Latin letter, for the attacks that write it and the defences that read it."""
+"""Substitutes for Latin letters. The attacks write them, and the defences read them."""
 
 import re
 import unicodedata

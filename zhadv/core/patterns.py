@@ -1,9 +1,9 @@
-"""Users' regular expressions, which may not run for ever."""
+"""Users' regular expressions, with a time limit."""
 
 from zhadv.core.errors import ZhadvError
 from zhadv.core.text import Span
 
-# A sound pattern needs milliseconds for the longest text that zhadv reads.
+# A well-written pattern needs milliseconds for the longest text that zhadv reads.
 SECONDS_FOR_A_TEXT = 2
 
 

@@ -9,7 +9,7 @@ from urllib.parse import quote
 # The second form is a password with a bare slash, which a port and a path must not be taken for.
 _CREDENTIALS = re.compile(r"(?<=://)([^/]*|[^/:\[]*:(?!\d+/)[^@]*)(?=@)")
 _FROM_ENVIRONMENT = re.compile(r"((Bearer|Basic|Token) )?\$\{\w+\}")
-# Hiding the value in `v=1` would blot out every 1 in a message.
+# Hiding the value in `v=1` would also hide every 1 in a message.
 SHORTEST_SECRET = 4
 
 

@@ -12,8 +12,8 @@ from zhadv.core.redaction import hidden
 TEXT, TEXTS, COUNT = "{{text}}", "{{texts}}", "{{count}}"
 # No API nests its requests this deep, and deeper JSON could overflow the stack.
 DEEPEST_NESTING = 32
-# A longer run of letters is likelier a key than an English word or a setting.
-LONGEST_WORD = 23
+# A longer run of letters is more likely to be a key than an English word or a setting.
+LONGEST_ENGLISH_WORD = 23
 
 _MARK = re.compile(r"\{\{\s*\w+\s*\}\}")
 # `max_tokens` and `stop_token_ids` are settings.
@@ -27,7 +27,7 @@ JsonPath = tuple[str, ...]
 
 
 def with_leaves(value: Any, change: Callable[[JsonPath, Any], Any], path: JsonPath = ()) -> Any:
-    """A copy of JSON, with `change(path, leaf)` in place of each string, number, truth or null."""
+    """A copy of JSON, with `change(path, leaf)` in place of each scalar value."""
     if len(path) > DEEPEST_NESTING:
         raise ValueError("it is nested too deeply")
     if isinstance(value, Mapping):
@@ -98,7 +98,7 @@ def _secrets(path: JsonPath, leaf: Any) -> list[str]:
     if isinstance(leaf, int) or path[-1] in _NAMING_FIELDS:
         return []
     runs = _KEY_CHARACTERS.findall(re.sub(r"\$\{\w+\}", " ", leaf))
-    return [run for run in runs if len(run) > LONGEST_WORD or re.search(r"\d", run)]
+    return [run for run in runs if len(run) > LONGEST_ENGLISH_WORD or re.search(r"\d", run)]
 
 
 def _parsed(option: str, given: Any) -> Any:

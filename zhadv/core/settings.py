@@ -8,7 +8,7 @@ from zhadv.core.errors import ZhadvError, unknown_name
 from zhadv.core.parts import Options, Part, as_tuples, merged_options
 from zhadv.core.patterns import UserPattern
 from zhadv.core.rows import Label
-from zhadv.core.text import Unit
+from zhadv.core.text import UNITS, Unit
 
 #: The constraints that keep a text saying what it said.
 GUARDS = ("protected", "antonyms", "negation", "numbers")
@@ -54,7 +54,7 @@ class Recipe:
 
 @dataclass(frozen=True, kw_only=True)
 class EditLimits:
-    """What may be done to a text, in every command that edits one. A None is the recipe's."""
+    """The limits on edits, in every command that edits text. None means the recipe's value."""
 
     strategies: tuple[Part, ...] | None = None
     constraints: tuple[Part, ...] | None = None
@@ -70,8 +70,8 @@ class EditLimits:
 
     def __post_init__(self) -> None:
         as_tuples(self, "strategies", "constraints", "protect")
-        if self.unit not in ("word", "char"):
-            raise unknown_name("unit", self.unit, ("word", "char"))
+        if self.unit not in UNITS:
+            raise unknown_name("unit", self.unit, UNITS)
         if self.pairs is not None:
             if not isinstance(self.pairs, str | os.PathLike):
                 raise ZhadvError(
@@ -94,7 +94,7 @@ class EditLimits:
 
 @dataclass(frozen=True)
 class AttackSettings(EditLimits):
-    """Everything that decides an attack's edits. A None is filled from the recipe.
+    """Everything that decides an attack's edits. The recipe fills in each None.
 
     Example: `AttackSettings("query", unit="char", strategies=("pinyin", MyStrategy))`.
     """
@@ -105,7 +105,7 @@ class AttackSettings(EditLimits):
     unit: Unit = field(default="word", kw_only=True)
     rate: float = 0.2
     query_budget: int | None = None
-    #: Whether a search may leave a row that is out of reach. It may, unless a budget was given.
+    #: Whether a search may give up on a row early. By default it may, unless a budget was given.
     gives_up: bool | None = None
     target: str | None = None
     #: One class, or several.
@@ -127,8 +127,7 @@ class AttackSettings(EditLimits):
             raise ZhadvError(f"The rate must be above 0 and at most 1, not {self.rate}.")
         if self.query_budget is not None and self.query_budget < 1:
             raise ZhadvError(f"The query budget must be at least 1, not {self.query_budget}.")
-        if not 0 <= self.seed < 2**32:
-            raise ZhadvError(f"The seed must be from 0 to {2**32 - 1}, not {self.seed}.")
+        require_seed(self.seed)
         require_share("min-similarity", self.min_similarity)
 
     def filled_from(self, recipe: Recipe, *, trained: bool) -> "AttackSettings":
@@ -161,6 +160,18 @@ def _checked_bans(bans: Any) -> tuple[tuple[str, str], ...]:
                 f"A ban is a text and its form, not {ban!r}. For a file, use read_bans."
             )
     return tuple(sorted(set(map(tuple, listed))))
+
+
+def require_seed(seed: int) -> None:
+    if not 0 <= seed < 2**32:
+        raise ZhadvError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
+
+
+def require_at_least(least: int, settings: object, *names: str) -> None:
+    """Check the fields of `settings` that have these `names`. None is always allowed."""
+    for name in names:
+        if (value := getattr(settings, name)) is not None and value < least:
+            raise ZhadvError(f"--{name.replace('_', '-')} must be at least {least}, not {value}.")
 
 
 def require_share(option: str, value: float | None) -> None:

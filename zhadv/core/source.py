@@ -10,10 +10,10 @@ from zhadv.core.rows import Label
 
 @dataclass(frozen=True)
 class DataFile:
-    """A data file, and what cannot be told from the file itself.
+    """A data file, and the settings that cannot be detected from its content.
 
     A column or sheet is given by name, or by position from "1". A tuple as `label_column` means
-    multi-label data: several names are a 0/1 column a label, and one name is a column of lists.
+    multi-label data: several names are one 0/1 column per label, and one is a column of lists.
     `delimiter` may have several characters; "" means that each line is one text. `encoding` is
     the name of a Python codec.
 

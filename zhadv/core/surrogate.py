@@ -1,4 +1,4 @@
-"""What a search needs from a stand-in for the victim."""
+"""What a search needs from a surrogate, a small model that imitates the victim."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

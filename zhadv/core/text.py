@@ -1,4 +1,4 @@
-"""Cutting a text into the units that attacks rank and edit."""
+"""Cuts a text into the units that attacks rank and edit."""
 
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -7,7 +7,10 @@ from typing import Literal
 from zhadv.core.clusters import whole_spans
 
 Unit = Literal["word", "char"]
+UNITS: tuple[Unit, ...] = ("word", "char")
 Span = tuple[int, int]
+#: What `is_han` accepts, for use inside a regular expression's brackets.
+HAN_RANGES = "\u3400-\u4dbf\u4e00-\u9fff"
 
 #: In characters. Few Chinese words are longer.
 LONGEST_WORD = 4

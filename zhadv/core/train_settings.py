@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass
 
 from zhadv.core.errors import ZhadvError, unknown_name
-from zhadv.core.text import Unit
+from zhadv.core.settings import require_at_least, require_seed
+from zhadv.core.text import UNITS, Unit
 
 NETWORKS = (
     "textcnn",
@@ -27,7 +28,7 @@ _COUNTS = ("epochs", "patience", "batch_size", "max_length", "dimensions", "hidd
 
 @dataclass(frozen=True)
 class TrainSettings:
-    """Everything that decides a trained classifier. A None is chosen to suit the model and data.
+    """Everything that decides a trained classifier. For None, zhadv chooses a suitable value.
 
     Example: `TrainSettings("textcnn", unit="word", epochs=5)`.
     """
@@ -62,18 +63,15 @@ class TrainSettings:
     layers: int = 4
 
     def __post_init__(self) -> None:
-        for kind, valid in (("model", MODELS), ("unit", ("word", "char")), ("sampler", SAMPLERS)):
+        for kind, valid in (("model", MODELS), ("unit", UNITS), ("sampler", SAMPLERS)):
             if getattr(self, kind) not in valid:
                 raise unknown_name(kind, getattr(self, kind), valid)
         self._check_ranges()
         self._check_fit()
 
     def _check_ranges(self) -> None:
-        for name in _COUNTS:
-            if (value := getattr(self, name)) is not None and value < 1:
-                raise ZhadvError(f"--{name.replace('_', '-')} must be at least 1, not {value}.")
-        if not 0 <= self.seed < 2**32:
-            raise ZhadvError(f"The seed must be from 0 to {2**32 - 1}, not {self.seed}.")
+        require_at_least(1, self, *_COUNTS)
+        require_seed(self.seed)
         if not 0 <= self.holdout <= 0.5:
             raise ZhadvError(f"--holdout must be from 0 to 0.5, not {self.holdout}.")
         if not 0 <= (self.label_smoothing or 0) < 1:

@@ -1,4 +1,4 @@
-"""The package version, and hashes that tell apart two states of the code with one version."""
+"""The package version, and hashes that change with the code even when the version does not."""
 
 import hashlib
 from collections.abc import Iterable, Iterator

@@ -28,7 +28,7 @@ class Victim(ABC):
     labels: Sequence[str] | None = None
     #: What the answers hold. Left as None, numbers must lie between 0 and 1.
     output: Output | None = None
-    #: How many texts `predict` likes to get at once.
+    #: The best number of texts for one call of `predict`.
     batch_size: int = 64
     #: How many texts so far were longer than the model reads.
     truncated: int = 0
@@ -38,7 +38,7 @@ class Victim(ABC):
     is_remote: bool = False
     #: Whether a text takes it tens of milliseconds, as a transformer on a CPU does.
     is_slow: bool = False
-    #: How many batches it runs side by side.
+    #: How many batches it runs in parallel.
     batches_at_once: int = 1
     #: How many requests it has sent, if it counts them itself.
     requests: int = 0
@@ -47,7 +47,7 @@ class Victim(ABC):
 
     @abstractmethod
     def predict(self, texts: list[str]) -> Any:
-        """One answer a text: a `{label: score}` mapping, a row of scores, or a bare label.
+        """One answer per text: a `{label: score}` mapping, a row of scores, or a bare label.
 
         A `VictimError` in an answer's place fails that text alone. A `RefusalError` says that a
         content filter declined it.
@@ -94,5 +94,5 @@ class Answer(NamedTuple):
     scores: Mapping[str, float] | None
 
 
-#: What came of asking about one text.
+#: The result of asking about one text.
 Reply = Answer | VictimError

@@ -18,6 +18,7 @@ from zhadv.core.request_bodies import (
     public_body,
     secret_values,
 )
+from zhadv.core.settings import require_at_least
 from zhadv.core.victim import Output
 
 # Room for a reasoning model to think, and about what it writes within the default time-out.
@@ -77,7 +78,7 @@ class VictimSpec:
     headers: Mapping[str, str] = field(default_factory=dict)
     ca_file: str | None = None
     concurrency: int = 4
-    #: Requests a second.
+    #: Requests per second.
     rate_limit: float | None = None
     timeout: float = 30.0
     retries: int = 4
@@ -117,8 +118,7 @@ class VictimSpec:
             value = getattr(self, name)
             if value is not None and not 0 < value < float("inf"):
                 raise ZhadvError(f"{_option(name)} must be above 0, not {value}.")
-        if self.retries < 0:
-            raise ZhadvError(f"--retries must be at least 0, not {self.retries}.")
+        require_at_least(0, self, "retries")
         object.__setattr__(self, "extra_body", checked_extra_body(self.extra_body))
         if self.request_template is not None:
             object.__setattr__(self, "request_template", checked_template(self.request_template))
@@ -206,7 +206,7 @@ class VictimSpec:
 
 
 def _checksum(hidden_text: str) -> str:
-    """Enough to notice `?model=v2` becoming `?model=v3`, too short to give a key away."""
+    """Enough to notice `?model=v2` becoming `?model=v3`, too short to reveal a key."""
     return hashlib.sha256(os.fsencode(hidden_text)).hexdigest()[:4]
 
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-# Apostrophes that a text already has are counted in, so that `unguard` undoes `guard` exactly.
-# A plain number is no formula, and the label -1 must stay -1.
+# A text that already starts with apostrophes matches too, so that unescaping is exact.
+# A plain number is not a formula, and the label -1 must stay -1.
 _FORMULA = re.compile(r"'*(?![+-]?\d+(\.\d+)?\Z)\s*[=+\-@]")
 
 
@@ -27,9 +27,9 @@ def is_blank(cells: Iterable[Any]) -> bool:
     return not any(map(str.strip, map(cell_text, cells)))
 
 
-def guard(text: str) -> str:
+def escape_formula(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) else text
 
 
-def unguard(text: str) -> str:
+def unescape_formula(text: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text

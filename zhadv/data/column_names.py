@@ -28,7 +28,7 @@ LABEL = _ranks(
     "类别 分类 标注 情感 情感标签 情感倾向 情绪 极性 意图 类别标签 分类标签 類別 分類",
     "type cat topic 类型 主题 類型",
 )
-# Names for one part of what a classifier sees. Beside other prose, such a column is no safe guess.
+# Names for one part of what a classifier sees. Beside other prose, such a column is ambiguous.
 PART_OF_TEXT = TEXT[2] | {"query", "texta", "post"}
 # Names for the second text of a pair.
 SECOND_TEXT = _ranks("textb text2 textpair sentence2 reply answer response 回复 回答 答案 回覆")
@@ -45,7 +45,7 @@ def folded(name: Any) -> str:
 
 def best_named(names: Sequence[Any], ranks: Ranks) -> list[int]:
     """The positions of the names of the best rank that is present."""
-    # Only a short cell can be a name; this spares folding the texts of a file with no header.
+    # Only a short cell can be a name; this avoids folding the texts of a file with no header.
     keys = [folded(name) if len(cell_text(name)) < 40 else "" for name in names]
     for rank in ranks:
         if found := [position for position, key in enumerate(keys) if key in rank]:

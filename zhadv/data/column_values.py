@@ -1,19 +1,20 @@
-"""Tells texts from labels by a column's first values."""
+"""Decides from a column's first values whether it holds texts or labels."""
 
 import re
 from collections import Counter
 from statistics import fmean
 from typing import Any
 
+from zhadv.core.text import HAN_RANGES
 from zhadv.data.cells import cell_text
 from zhadv.data.labels import holds_lists
 
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 # Two Chinese characters or two words together, which ids, dates and links do not have.
-_WORDS = re.compile(r"[\u4e00-\u9fff]{2}|[A-Za-z] [A-Za-z]")
+_WORDS = re.compile(f"[{HAN_RANGES}]{{2}}|[A-Za-z] [A-Za-z]")
 # A class is seldom named in more characters than this.
 _SHORT_NAME = 4
-# A class is not told from chance in fewer rows than this.
+# A value must repeat this often before it is taken for a class.
 ROWS_PER_CLASS = 3
 # No name of a class or a column is expected to be longer.
 LONGEST_NAME = 20

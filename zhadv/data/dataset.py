@@ -60,7 +60,7 @@ class Dataset:
         """Every column of each row, with the number that the user can find the row by."""
         records = islice(self.table.records(), self.layout.skip, None)
         header = self.layout.header or []
-        # In a lone column, a header cannot be told from a text that says the same.
+        # In a lone column, a header looks the same as a text with that content.
         return self._without_header(records, header) if len(header) > 1 else records
 
     def _without_header(
@@ -68,7 +68,7 @@ class Dataset:
     ) -> Iterator[tuple[int, Cells]]:
         """Files that were joined together have their header again among the rows."""
         names = list(filter(None, map(folded, header)))
-        # Most rows are cleared by one lookup of their first cell.
+        # One lookup of the first cell shows that most rows are not a header.
         starts = {
             mark + case(name)
             for name in map(cell_text, header)
@@ -133,7 +133,7 @@ class Dataset:
         by_name = dict(sorted(classes.items()))
         lone = [name for name, count in by_name.items() if count == 1]
         if 0 < len(lone) <= min(len(by_name) - len(lone), 5) and counts.total() > 2 * len(by_name):
-            # Often a row of totals, a second header or a typing slip.
+            # Often a row of totals, a second header or a typing error.
             logger.warning("%s has only one row labelled %s.", self.name, " or ".join(lone))
         unused = tuple(name for name in self.layout.flags if name not in by_name)
         multi_label = self.layout.multi_label

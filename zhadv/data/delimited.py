@@ -1,4 +1,4 @@
-"""CSV, tab-separated text, and one text a line."""
+"""CSV, tab-separated text, and one text per line."""
 
 import csv
 import re
@@ -9,7 +9,7 @@ from itertools import dropwhile, islice
 from zhadv.core.errors import ZhadvError
 from zhadv.core.rows import MAX_TEXT_LENGTH
 from zhadv.data import delimiters
-from zhadv.data.cells import unguard
+from zhadv.data.cells import unescape_formula
 from zhadv.data.compression import format_suffix
 from zhadv.data.table import MAX_TITLE_ROWS, Table
 from zhadv.data.text_file import TextFile
@@ -38,8 +38,8 @@ class DelimitedTable(Table):
         #: Where the label is, 0 or -1, if texts hold the delimiter and lines are split once.
         self.label_side = self._label_side(head, delimiter) if delimiter else None
         self.usually_headerless = self.delimiter not in (",", ";", "|")
-        # The form that zhadv writes, with formulas guarded.
-        self._guarded = (
+        # The form that zhadv writes, with formulas escaped.
+        self._has_escaped_formulas = (
             suffix in (".csv", ".tsv") and self._file.has_bom and self._file.encoding == "utf-8"
         )
         #: Whether quote marks enclose cells, as in CSV, or belong to the text.
@@ -77,10 +77,8 @@ class DelimitedTable(Table):
         for number, cells in self._quoted_rows() if self.quoted else self._plain_rows():
             joined = "".join(cells)
             if joined and not joined.isspace():
-                yield (
-                    number,
-                    list(map(unguard, cells)) if self._guarded and "'" in joined else cells,
-                )
+                is_escaped = self._has_escaped_formulas and "'" in joined
+                yield number, list(map(unescape_formula, cells)) if is_escaped else cells
 
     def _plain_rows(self) -> Iterator[tuple[int, list[str]]]:
         split = str.rsplit if self.label_side == -1 else str.split
@@ -125,7 +123,7 @@ class DelimitedTable(Table):
             return False
         [(usual_tabs, _)] = Counter(line.count("\t") for line in head).most_common(1)
         holds_tab_or_break = any(line.count("\t") != usual_tabs for line in lines)
-        if self._guarded or holds_tab_or_break:
+        if self._has_escaped_formulas or holds_tab_or_break:
             return True
         cells = [cell for line in lines for cell in line.rstrip("\r\n").split("\t")]
         if any(cell.count('"') % 2 for cell in cells):

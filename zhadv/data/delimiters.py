@@ -1,4 +1,4 @@
-"""Tells from a text file's first lines what separates its cells."""
+"""Detects from a text file's first lines what separates its cells."""
 
 import csv
 import re

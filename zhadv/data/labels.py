@@ -1,4 +1,4 @@
-"""Turns a record's cells into its label. A cell that will not do raises `ValueError`."""
+"""Turns a record's cells into its label. An invalid cell raises `ValueError`."""
 
 import ast
 import json

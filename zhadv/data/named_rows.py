@@ -5,10 +5,8 @@ from typing import Any
 
 from zhadv.data.cells import cell_text, is_blank
 from zhadv.data.column_names import folded
+from zhadv.data.column_values import LONGEST_NAME
 from zhadv.data.table import MAX_TITLE_ROWS, Table
-
-# Longer than any column's name, so that a long text is not folded whole.
-LONGEST_NAME = 20
 
 
 def named_rows(

@@ -11,7 +11,7 @@ from typing import IO, Any
 
 from zhadv.core.errors import ZhadvError
 from zhadv.core.files import PathLike
-from zhadv.data.cells import cell_text, guard
+from zhadv.data.cells import cell_text, escape_formula
 from zhadv.data.compression import format_suffix, writing
 from zhadv.data.formats import PARQUET
 from zhadv.data.parquet import write_parquet
@@ -91,7 +91,7 @@ def write_table(
         _write_sheet(path, rows, widths)
         return
     for_spreadsheets = suffix in TABULAR
-    to_text = (lambda value: guard(cell_text(value))) if for_spreadsheets else cell_text
+    to_text = (lambda value: escape_formula(cell_text(value))) if for_spreadsheets else cell_text
     # Without a byte-order mark, Excel reads UTF-8 as the local code page.
     encoding = "utf-8-sig" if for_spreadsheets else "utf-8"
     with writing(path) as draft, _create(draft, encoding) as file:
@@ -153,7 +153,8 @@ def _write_sheet(path: Path, rows: Iterable[Iterable[Any]], widths: Sequence[int
         typed.data_type = "s"  # or openpyxl stores "=1+1" as a formula, and "#N/A" as an error
         if widths:
             typed.alignment = wrapped
-            typed.quotePrefix = guard(text) != text  # or clicking into the cell makes it a formula
+            # Without the prefix, clicking into the cell would make it a formula.
+            typed.quotePrefix = escape_formula(text) != text
         return typed
 
     try:

@@ -6,7 +6,7 @@ import numpy as np
 
 from zhadv.data.dataset import Dataset
 
-# Separate splits of real data share a few stock texts. Past this share, they are not separate.
+# Separate splits of real data share a few common texts. Past this share, they are not separate.
 CHANCE_OVERLAP = 0.05
 
 

@@ -29,7 +29,7 @@ class Table(ABC):
     #: How messages name the source, and what they call one of its numbered records.
     name: str
     unit = "row"
-    #: Whether the first record is data unless it shows itself to be a header.
+    #: Whether the first record is data unless it is clearly a header.
     usually_headerless = False
     in_memory = False
     #: Whether a cell can hold half of a character. Text that was decoded whole cannot.
@@ -41,7 +41,7 @@ class Table(ABC):
 
     @cached_property
     def sample(self) -> list[Cells]:
-        """The first records, which the columns are told from."""
+        """The first records, from which the columns are detected."""
         with closing(self.records()) as records:  # type: ignore[type-var]
             return [record for _, record in islice(records, SAMPLE_ROWS)]
 

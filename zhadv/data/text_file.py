@@ -114,7 +114,7 @@ class TextFile:
                 near = "" if isinstance(error, UnicodeEncodeError) else "or a later one "
                 raise ZhadvError(
                     f"{self.path}, line {max(number, 1)} {near}is not valid {self.encoding} text. "
-                    "Mend the line if a character was cut. If the file has another encoding, "
+                    "Repair the line if a character was cut. If the file has another encoding, "
                     "save it as UTF-8, or give --encoding for a data file."
                 ) from error
 

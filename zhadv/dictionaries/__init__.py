@@ -1,1 +1,1 @@
-"""The read side of the dictionaries."""
+"""Reads the compiled dictionary."""

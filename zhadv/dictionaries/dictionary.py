@@ -12,7 +12,7 @@ from urllib.parse import quote
 from zhadv.core.errors import ZhadvError, unknown_name
 from zhadv.core.files import PathLike
 from zhadv.core.text import is_han
-from zhadv.dictionaries.schema import seal
+from zhadv.dictionaries.schema import checksum_of
 from zhadv.dictionaries.sounds import blurred, toneless
 
 CACHED_LOOK_UPS = 1 << 14
@@ -72,7 +72,7 @@ class Dictionary:
         self._database.close()
 
     def is_intact(self) -> bool:
-        return self._value("PRAGMA user_version") == seal(self.path)
+        return self._value("PRAGMA user_version") == checksum_of(self.path)
 
     @cached_property
     def fingerprint(self) -> str:

@@ -1,4 +1,4 @@
-"""The layout of the dictionary file, and the seal that shows it is undamaged."""
+"""The layout of the dictionary file, and the checksum that shows it is undamaged."""
 
 import zlib
 from pathlib import Path
@@ -28,7 +28,7 @@ CREATE TABLE phrases (phrase TEXT PRIMARY KEY, syllables TEXT) WITHOUT ROWID;
 _HEADER_BYTES = 100
 
 
-def seal(path: Path) -> int:
+def checksum_of(path: Path) -> int:
     """A checksum of all but SQLite's header, whose `user_version` field stores it.
 
     Far quicker than `PRAGMA quick_check`, and it sees damage inside values too.

@@ -56,7 +56,7 @@ RECIPES = {
             options={"insert": {"whole_families": True}},
             stage="survivors",
         ),
-        "Slow and sure: tries many edits, with no surrogate to be misled",
+        "Slow: tries many edits, and uses no surrogate",
     ),
     "padding": (
         Recipe("ends", "lexicon", ("padding",), (), query_budget=PADDINGS, stage="padding"),

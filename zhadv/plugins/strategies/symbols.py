@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from zhadv.core.files import read_json, write_json
+from zhadv.core.text import HAN_RANGES
 from zhadv.plugins.context import Context
 
 # Enough to meet every symbol that a model has learnt much about.
@@ -26,7 +27,7 @@ _MEANINGFUL = re.compile(
     r"QUESTION|INTERROBANG|\bNOT\b|NEITHER|NEGAT|MULTIPLICATION|CROSS|CHECK|ROOT|HEART|FACE|SMILE"
     r"|FROWN|EMPTY|IDEOGRAPH|ITERATION|REPEAT|DITTO|(UP|DOWN)WARDS|MAPLE|CHART|DOUBLE EXCLAM"
 )
-_NOT_HAN_OR_ASCII_WORD = re.compile(r"[^\u3400-\u9fffA-Za-z0-9]")
+_NOT_HAN_OR_ASCII_WORD = re.compile(f"[^{HAN_RANGES}A-Za-z0-9]")
 
 
 def _is_picture(char: str) -> bool:
