@@ -51,18 +51,19 @@ def measure(given, folder):
     victims = {
         "Unchanged": model,
         "Trained on wrong labels": mislabelled(train, dev, model, folder),
-        "One class's threshold raised": stricter(dev, model),
     }
+    if not given.fpr:  # which would choose the threshold again
+        victims["One class's threshold raised"] = stricter(dev, model)
+    options = {name: getattr(given, name) for name in ("survivor_budget", "only_label", "fpr")}
 
     def audited(name, victims, seed, baseline=None):
         out = folder / name
         if not (out / "summary.json").exists():
-            limits = {"protect": PROTECT.get(corpus, ()), "survivor_budget": given.survivor_budget}
             zhadv.audit(
                 sample_file(given.data, corpus, given.split, 1000),
                 victims,
                 out,
-                zhadv.AuditSettings(seed=seed, **limits),
+                zhadv.AuditSettings(seed=seed, protect=PROTECT.get(corpus, ()), **options),
                 train=half_file(given.data, corpus, "surrogate"),
                 baseline=baseline and folder / baseline,
                 lang=None,
@@ -80,14 +81,16 @@ def measure(given, folder):
         *("Model", "Failed", "Change in clean recall", "Under attack", "Worst class, clean"),
         "Median p",
     )
+    # A single gated class has no pooled figure.
+    gated = given.only_label[0] if len(given.only_label) == 1 else None
     for name, reruns in zip(victims, zip(*results, strict=True), strict=True):
         failed = f"{sum(not each['passed'] for each in reruns)} of {len(reruns)}"
         tests = [each["baseline"]["changes"] for each in reruns]
         moves = [
             fmean(min(move(c) for c in changes if wanted(c)) for changes in tests)
             for wanted in (
-                lambda c: c["label"] is None and c["measure"] == "clean",
-                lambda c: c["label"] is None and c["measure"] == "attacked",
+                lambda c: c["label"] == gated and c["measure"] == "clean",
+                lambda c: c["label"] == gated and c["measure"] == "attacked",
                 lambda c: c["measure"] == "clean",
             )
         ]
@@ -105,6 +108,8 @@ def main():
     arguments.add_argument("--reruns", type=int, default=20)
     arguments.add_argument("--baselines", type=int, default=4)
     arguments.add_argument("--survivor-budget", type=int)
+    arguments.add_argument("--only-label", action="append", default=[])
+    arguments.add_argument("--fpr", type=float)
     arguments.add_argument("--keep", type=Path, help="a folder that keeps the audits")
     given = arguments.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
