@@ -133,7 +133,9 @@ def test_clean_text_teaches_what_is_ordinary_and_pairs_teach_slang(with_list):
     clean, slang, listed = "这是夏天的袋款上衣", "快跑，条子来了", ["贷款", "警察"]
     assert [bool(each) for each in with_list(listed).find([clean, slang])] == [True, False]
     train = [f"{a}的袋款{b}" for a in ("新到", "春天", "店里") for b in ("上衣", "外套", "裙子")]
-    taught = zhadv.open_matcher(listed, train=train * 5, pairs=[("警察", "条子")])
+    misaligned = [("警察", "，"), ("贷款", "款")]
+    taught = zhadv.open_matcher(listed, train=train * 5, pairs=[("警察", "条子"), *misaligned])
+    assert taught("好的，这款不错") == []
     assert [found(taught, clean), found(taught, slang)] == [[], [("警察", "条子")]]
 
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from zhadv.runtime.arrays import as_columns, ranges, rows_at, runs, span_sums, stacked
+from zhadv.runtime.batch import Batch
 from zhadv.runtime.channel import KEEP
 from zhadv.runtime.folding import EMOJI
 from zhadv.runtime.latin import is_everyday
@@ -97,7 +98,7 @@ def find_steps(
     parts.append(_of_swaps(symbols, surprise))
     node = len(symbols) + len(parts[-1].source)
     for some in phrases:
-        parts.append(_of_phrases(some, surprise, node))
+        parts.append(_of_phrases(some, scan.batch, surprise, node))
         node += len(parts[-1].source)
     direct = _by_source(stacked(parts))
     gaps = [_past(direct, *_noise(scan, surprise)), _past_fillers(parts[0], surprise)]
@@ -177,11 +178,16 @@ def _of_swaps(symbols: np.ndarray, surprise: Surprise) -> Steps:
     return Steps(*places, symbols[read], evidence, 0 * read, evidence, *flags)
 
 
-def _of_phrases(phrases: Phrases, surprise: Surprise, node: int) -> Steps:
+def _of_phrases(phrases: Phrases, batch: Batch, surprise: Surprise, node: int) -> Steps:
     """Whole disguises that the restorer knows, such as those of `--pairs`."""
     arcs, changed = phrases.arcs(node), phrases.kind != KEEP
-    own = span_sums(surprise.written, phrases.start[:, 0], phrases.end[:, -1]) // changed.shape[1]
-    each = own.clip(LEAST_IN_A_PHRASE, MOST_SURPRISE)[:, None]
+    span, length = (phrases.start[:, 0], phrases.end[:, -1]), changed.shape[1]
+    # Misaligned pairs teach that a comma or half of a word is the word, so the floor counts only
+    # what is written. `own` is shared among the characters that are read.
+    is_content = (batch.tokens != BREAK) | (batch.codes == ord(EMOJI))
+    least = LEAST_IN_A_PHRASE * span_sums(is_content, *span).clip(max=length)
+    own = np.maximum(span_sums(surprise.written, *span), least)
+    each = (own // length).clip(max=MOST_SURPRISE)[:, None]
     evidence = (each - changed * (phrases.cost // changed.sum(1))[:, None]).ravel()
     yes, places = np.ones(len(evidence), bool), (arcs.source, arcs.target, arcs.start, arcs.end)
     return Steps(*places, arcs.token, evidence, 0 * evidence, evidence, yes, yes, yes)
