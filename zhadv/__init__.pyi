@@ -5,6 +5,7 @@ from .api.augmenting import (
     open_augmenter as open_augmenter,
     write_augmented as write_augmented,
 )
+from .api.block_lists import audit_block_list as audit_block_list
 from .api.disguises import look_up as look_up
 from .api.distance import measure_wmd as measure_wmd
 from .api.evaluation import evaluate as evaluate
@@ -27,6 +28,7 @@ from .api.restoring import (
 )
 from .api.reviewing import read_review as read_review, write_review as write_review
 from .api.training import train as train
+from .auditing.block_lists.results import BlockListSummary as BlockListSummary
 from .auditing.results import AuditSummary as AuditSummary
 from .builders.build import Build as Build, Source as Source
 from .core.audit_settings import AuditSettings as AuditSettings

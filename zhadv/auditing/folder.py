@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from zhadv.auditing.block_lists.results import KIND as BY_WORD
 from zhadv.core.errors import ZhadvError
 from zhadv.core.files import PathLike, refuse_to_overwrite
 from zhadv.data.run_file import check_resumable, partial_path, read_meta, run_paths, write_meta
@@ -41,6 +42,10 @@ class AuditFolder:
     def identity(self) -> dict[str, Any]:
         return self._read()["audit"]
 
+    @property
+    def is_by_word(self) -> bool:
+        return self._read().get("audit", {}).get("kind") == BY_WORD
+
     @cached_property
     def marks(self) -> dict[str, bool]:
         """For the key of each reviewed text, whether its meaning changed."""
@@ -65,6 +70,11 @@ class AuditFolder:
         manifest = self._read()
         if not manifest:
             raise ZhadvError(f"{self.path} is a folder, but not an audit's. Name the run files.")
+        if self.is_by_word:
+            raise ZhadvError(
+                f"{self.path} is a block list's audit by word, which has no runs to compare or "
+                "review. Its results are in report.html and summary.json."
+            )
         if not self.summary.exists():
             raise ZhadvError(f"The audit in {self.path} is unfinished. Run it again with --resume.")
         return [run for run in self._runs(manifest) if run.exists()]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from zhadv.cli import attack_options, options
+from zhadv.cli.audit_by_word import audit_by_word
 from zhadv.cli.command_line import command_line
 from zhadv.cli.config_file import config_file
 from zhadv.cli.console import print_json, show
@@ -107,7 +108,7 @@ _settings = options.option_group(
 
 
 @click.command("audit")
-@click.argument("data", type=Path)
+@click.argument("data", type=Path, required=False)
 @click.option("--out", type=Path, required=True, metavar="DIR", help="The folder to write.")
 @options.train
 @options.no_train
@@ -116,6 +117,12 @@ _settings = options.option_group(
     type=Path,
     metavar="DIR",
     help="Exit 1 if a victim is worse than in this earlier audit, and replay what broke it.",
+)
+@click.option(
+    "--by-word",
+    is_flag=True,
+    help="Audit a block list word by word, and ignore DATA's labels.  "
+    "[default: if there are no labels]",
 )
 @_settings
 @config_file
@@ -128,11 +135,12 @@ _settings = options.option_group(
 @columns_with_train
 @victims
 def command(
-    data: Path,
+    data: Path | None,
     out: Path,
     train: Path | None,
     no_train: bool,
     baseline: Path | None,
+    by_word: bool,
     settings: AuditSettings,
     lang: str,
     resume: bool,
@@ -144,13 +152,18 @@ def command(
 ) -> None:
     """Attack a sample of DATA in every way, and write a report.
 
-    Give --victim twice to compare two models on the same rows.
+    Give --victim twice to compare two models on the same rows. A block list needs no labels, and
+    no DATA.
     """
     from zhadv.api.auditing import audit
+    from zhadv.api.block_lists import is_audit_by_word
 
     context = click.get_current_context()
     if not victims:
         raise click.UsageError("Give --victim.")
+    if data is None or by_word or is_audit_by_word(columns.of(data), victims):
+        audit_by_word(columns.of_optional(data), victims, out, settings, lang, as_json)
+        return
     summary = audit(
         columns.of(data),
         victims,

@@ -140,7 +140,7 @@ class MendingAdvice(Adviser):
     def _training(self, hardening_tried: bool, label: str, loss: str) -> Iterator[Step]:
         origin = self.origin
         train, reading = origin.training_rows()
-        if origin.is_block_list or origin.spec.kind == MATCHER:
+        if origin.is_block_list:
             yield self._for_block_list(label, loss)
             return
         if origin.hardened:

@@ -13,6 +13,7 @@ class MatcherVictim(Victim):
     labels = ("allow", "block")
     output = "labels"
     batch_size = 1024
+    is_block_list = True
 
     @dataclass(frozen=True)
     class Options:
