@@ -209,3 +209,15 @@ def test_the_python_api_takes_live_components_and_options(tmp_path):
     (words := tmp_path / "words.txt").write_text("转账", "utf-8")
     defended = zhadv.VictimSpec(f"keywords:{words}", defence=Strip)
     assert zhadv.predict(["转*账"], defended)[0]["prediction"] == "block"
+
+
+def test_components_that_share_a_name_each_get_their_own_options(run, linear_folder, tmp_path):
+    out = tmp_path / "run.jsonl"
+    attack = ["--recipe", "padding", "--only-label", "诈骗", "--option", "padding.length=7"]
+    victim = ["--victim", linear_folder, "--defence", "padding", "--option", "padding.shift=0"]
+    run("attack", EXAMPLE, "--no-train", "--limit", 8, *attack, *victim, "--out", out)
+    meta = zhadv.RunFile(out).meta
+    assert meta["settings"]["options"] == {"padding": {"length": "7"}}
+    assert meta["victim"]["options"] == {"padding.shift": "0"}
+    edits = [(r["text"], edit) for r in zhadv.RunFile(out).records() for edit in r["edits"]]
+    assert edits and all(len(edit["replacement"]) <= len(text) + 1 for text, edit in edits)

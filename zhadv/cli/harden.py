@@ -13,6 +13,7 @@ from zhadv.cli.data_options import Columns, columns_with_dev
 from zhadv.cli.train_options import dev_file, out_folder, train_settings
 from zhadv.cli.victim_options import one_victim, victims_without
 from zhadv.core.harden_settings import HardenSettings
+from zhadv.core.parts import merged_options
 from zhadv.core.train_settings import TrainSettings
 from zhadv.core.victim_spec import VictimSpec
 
@@ -21,7 +22,8 @@ _setting = partial(options.setting, HardenSettings)
 hardening = options.option_group(
     "hardening",
     lambda **given: HardenSettings(
-        **given, options={**options.given_options(), **options.given_options(of_victims=True)}
+        **given,
+        options=merged_options(options.given_options(), options.given_options(of_victims=True)),
     ),
     [
         click.option(

@@ -108,12 +108,12 @@ def given_options(*, of_victims: bool = False) -> Options:
     """The running command's --option values: those of victims and defences, or all the others."""
     if not (given := click.get_current_context().meta.get("options")):
         return {}
-    from zhadv.plugins.options import check_options
-    from zhadv.plugins.registry import registry
+    from zhadv.plugins.options import check_options, options_of_kinds
+    from zhadv.plugins.registry import KINDS
 
     check_options(given)
-    names = registry().names("victim") + registry().names("defence")
-    return {name: values for name, values in given.items() if (name in names) == of_victims}
+    kinds = [kind for kind in KINDS if (kind in ("victim", "defence")) == of_victims]
+    return options_of_kinds(given, kinds)
 
 
 def with_options(settings: Callable[..., Any]) -> Callable[..., Any]:
