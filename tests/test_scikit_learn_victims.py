@@ -16,6 +16,7 @@ from sklearn.model_selection import (
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
+from zhadv.core.errors import ZhadvError
 from zhadv.core.victim_spec import VictimSpec
 from zhadv.execution.victims import open_victim
 
@@ -89,3 +90,9 @@ def test_a_pickle_imports_the_module_beside_it(tmp_path, monkeypatch):
     del sys.modules["own_tokenizer"]
     with open_victim(spec) as checked:
         assert [answer.label for answer in checked.ask(TEXTS)] == model.predict(TEXTS).tolist()
+
+
+def test_a_tokenizer_in_the_training_script_is_explained(tmp_path):
+    (tmp_path / "model.pkl").write_bytes(b"c__main__\nown_cut\n.")  # a pickle of one function
+    with pytest.raises(ZhadvError, match="Move that to a module beside the pickle"):
+        open_victim(f"sklearn:{tmp_path / 'model.pkl'}")

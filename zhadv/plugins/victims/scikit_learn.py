@@ -84,9 +84,14 @@ def _load(path: Path, spec: VictimSpec) -> Any:
         with redirect_stdout(sys.stderr):
             model = joblib.load(path)
     except (Exception, SystemExit) as error:  # Unpickling can raise anything.
-        raise ZhadvError(
-            f"The victim {spec.name} failed to load: {type(error).__name__}: {error}"
-        ) from error
+        cause = f"{type(error).__name__}: {error}"
+        if isinstance(error, AttributeError) and "__main__" in cause:
+            cause += (
+                "\nThe pickle names a function or class of the script that saved it, which no "
+                "other program can import. Move that to a module beside the pickle, import it in "
+                "the script, and save the model again."
+            )
+        raise ZhadvError(f"The victim {spec.name} failed to load: {cause}") from error
     if not hasattr(model, "predict") or not hasattr(model, "classes_"):
         raise ZhadvError(
             f"{path} holds a {type(model).__name__}, not a fitted classifier. "
