@@ -11,8 +11,8 @@ INTRODUCTION = """# Commands
 
 `python docs/generate_commands.py` writes this page from each command's `--help`.
 
-Results go to standard output or `--out`. Notes and progress go to standard error: a bar with the
-time left on a terminal, and plain lines in a log. `ZHADV_HOME` moves the dictionaries and caches.
+Results go to standard output or `--out`. Notes and progress go to standard error. `attack`,
+`audit`, `augment` and `harden` can read their options from [a file](audit.md#settings-in-a-file).
 
 | Exit code | Meaning |
 |---|---|
