@@ -356,3 +356,15 @@ def test_a_search_breaks_a_guard_whose_server_gives_scores_only_at_times(serve, 
     victim = VictimSpec("openai:llama-guard", base_url=serve(router).url, label_map=GUARD_NAMES)
     run = zhadv.attack(data, zhadv.AttackSettings(recipe), victim=victim, train=False)
     assert [record["status"] for record in run.records()] == ["success"]
+
+
+def test_evaluate_asks_the_runs_own_model_as_the_run_did(serve, tmp_path):
+    server = serve(lambda request: request.reply(completion("结论：spam。")))
+    plain = {"spec": "openai:m", "base_url": server.url, "labels": CLASSES}
+    asking = {"reply_pattern": r"结论：(\w+)", "max_reply_tokens": 9, "extra_body": {"seed": 7}}
+    settings = zhadv.AttackSettings(scorer="lexicon", strategies=("pinyin",), rate=1)
+    run = tmp_path / "run.jsonl"
+    zhadv.attack([("请转账", "spam")], settings, victim=VictimSpec(**plain, **asking), out=run)
+    (summary,) = zhadv.evaluate(run, [VictimSpec(**plain)])
+    assert (summary["errors"], summary["failed"]) == (0, 1)
+    assert last_fields(server).items() >= {"max_tokens": 9, "seed": 7}.items()

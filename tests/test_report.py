@@ -27,6 +27,7 @@ from zhadv.data.run_file import RunFile
 from zhadv.plugins.recipes import RECIPES
 from zhadv.plugins.registry import Component, registry
 from zhadv.plugins.strategies import declared_strategies
+from zhadv.plugins.victims.remote import no_label
 from zhadv.reporting.comparing import compare
 from zhadv.reporting.gate_wording import gate_lines
 from zhadv.reporting.wording import Wording, find_recipe
@@ -464,6 +465,13 @@ def test_every_name_is_explained_and_a_plugin_s_too(opened, tmp_path, lang, monk
         ("http://host/ gave no whole reply within 30 s.", "unreachable"),
         ("The victim answered 404, where scores are due.", "unreadable"),
         ("The victim answered 'x', which is none of a, b.", "unknown_label"),
+        (str(no_label("qwen3", "the content filter answered 500")), "no_label"),
+        (str(no_label("qwen3", "It failed with", cut_off=True)), "cut_off"),
+        ("http://host/ answered 400: no credit (A harmless text failed too.)", "bad_request"),
+        ("http://host/ gave 1 answers for 2 texts.", "wrong_count"),
+        ("http://host/ sent no chat completion.", "unreadable"),
+        ("http://host/ sent a reply that is not JSON: <html>", "unreadable"),
+        ("The victim's gradients raised KeyError: 0", "raised"),
         ("Something of a plugin's own", "other"),
     ],
 )

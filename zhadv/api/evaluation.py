@@ -43,6 +43,7 @@ logger = logging.getLogger("zhadv")
 READING = (
     *("labels", "label_map", "thresholds", "output", "max_length", "refusal_label"),
     *("request_field", "response_field", "one_text", "instructions"),
+    *("extra_body", "request_template", "reply_pattern", "max_reply_tokens"),
 )
 
 

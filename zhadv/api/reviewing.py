@@ -79,8 +79,8 @@ def read_review(
         records = {key: s.record for key, s in distinct_successes(read_audit(folder)).items()}
         if not (known := marks.keys() & records.keys()):
             raise ZhadvError(f"No text of {source.path} is from the audit in {folder.path}.")
-        if strangers := len(marks) - len(known):
-            logger.warning("%d texts of %s are not from this audit.", strangers, source.path)
+        if unknown := len(marks) - len(known):
+            logger.warning("%d texts of %s are not from this audit.", unknown, source.path)
         if not any(marks.values()):
             logger.warning("No row is marked, so all are accepted. Colours are not read as marks.")
         marks = folder.marks | marks

@@ -20,14 +20,19 @@ LANGUAGES = {"en": "english", "zh": "chinese"}
 _ERRORS = {
     "broken_rule": "^The search ",
     "budget": "--total-queries",
-    "raised": "^The victim raised ",
+    "raised": "^The victim('s gradients)? raised ",
+    # These two quote the model's reply, which could match any later pattern.
+    "cut_off": r"^\S+ was cut off after ",
+    "no_label": r"^\S+ replied .*, not a label",
+    "bad_request": "A harmless text failed too",
     "refused": "content filter",
     "denied": " answered 40[13]",
     "busy": " answered 429",
     "status": r"(?<!^The victim) answered [345]\d\d|reported an error",
-    "unreachable": "^Not sent|no whole reply within|failed with ",
+    "unreachable": "^Not sent|no whole reply within|failed with |was closed",
     "unknown_label": "which is none of|which is not a label",
-    "unreadable": "^The victim('s scores| answered| gave| chose)|not JSON|sent no answers",
+    "wrong_count": r" gave \d+ (answers|scores) for ",
+    "unreadable": "^The victim('s | answered| chose)| sent (no|a|over) ",
     "other": "",
 }
 
