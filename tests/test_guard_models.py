@@ -287,6 +287,16 @@ def test_scores_follow_the_chain_rule(labels, tokens, expected):
     assert label_scores(tokens, labels[0], 0, labels, 0) == pytest.approx(expected)
 
 
+def test_a_label_that_a_grammar_forced_has_no_scores_unless_a_rival_is_listed():
+    def scores(others):
+        forced = token("ham", 0.001, others)
+        del forced["top_logprobs"][0]
+        return label_scores([forced], "ham", 0, CLASSES, 0)
+
+    assert scores({"The": 0.6, "I": 0.1}) is None
+    assert scores({"The": 0.6, "spam": 0.003}) == pytest.approx([0.25, 0.75])
+
+
 def test_tokens_that_llama_cpp_joined_give_no_scores():
     joined = token(NORMAL[2:3], 0.99, {b"\xa5": 0.01}) | {"bytes": [*NORMAL[:3]]}
     assert label_scores([joined, token("常")], "正常", 0, ["正常", "冒犯"], 0) is None

@@ -65,6 +65,9 @@ def _label_mass(
         # A label that is not among the listed tokens is no likelier than the last of them.
         unlisted = [index for index in rivals - remaining if not mass[index]]
         bound = min(map(_probability, others), default=1 - _probability(token))
+        if unlisted and others and _probability(token) < bound:
+            # The written token is not listed either, as under a grammar, so nothing ranks the two.
+            raise ValueError(token)
         for index in unlisted:
             mass[index] = path * bound / len(unlisted)
         path *= _probability(token)
