@@ -51,7 +51,9 @@ def found(matcher, text):
         ),
         ("贷款", ["贷\u200b款", "贷❤️款", "袋*kuan", "贷啊款", "贷<br>款"]),
         ("微信", ["薇信", "徽信", "V信", "\\/信", "wx", "vx"]),
-        ("赌博", ["贝者博", "堵搏", "d博"]),
+        ("微信", ["WEIXIN", "WeiXin", "微(xin", "w.e.i xin", "wei1xin4", "微xiiiin", "w3i信"]),
+        ("赌博", ["贝者博", "堵搏", "d博", "du bo"]),
+        ("发票", ["f@票", "fa p-iao"]),
         ("六合彩", ["六-合-彩", "六合合彩", "陆合采", "⑥合彩"]),
         ("fuck", ["FUCK", "ｆｕｃｋ", "f.u.c.k", "f u c k", "fvck", "fuuuck"]),
         ("QQ群", ["qq群", "ＱＱ裙"]),
@@ -66,7 +68,16 @@ def test_each_kind_of_disguise_is_found_with_its_span(matcher, word, forms):
 
 
 @pytest.mark.parametrize(
-    "text", ["他在村里很有威信", "公司的带宽很大", "稍微，信不信由你", "🐱粮", "Fuckerberg", ""]
+    "text",
+    [
+        "他在村里很有威信",
+        "公司的带宽很大",
+        "稍微，信不信由你",
+        "🐱粮",
+        "Fuckerberg",
+        "",
+        "a dub of it",
+    ],
 )
 def test_context_clears_what_only_resembles_a_word(matcher, text):
     assert matcher(text) == []

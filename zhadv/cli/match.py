@@ -17,7 +17,7 @@ from zhadv.cli.options import out_file
     type=Path,
     required=True,
     metavar="FILE",
-    help="The block list, with one word on each line; or the folder of a saved matcher.",
+    help="The block list, with one word per line; or the folder of a saved matcher.",
 )
 @out_file
 @click.option(
@@ -31,13 +31,14 @@ from zhadv.cli.options import out_file
     "--allow",
     type=Path,
     metavar="FILE",
-    help="Phrases inside which nothing is reported. One on each line.",
+    help="Phrases inside which nothing is reported. One per line.",
 )
 @click.option(
     "--threshold",
     type=float,
     metavar="SCORE",
-    help="The least score to report. Lower is more eager, and 1 is an exact match.  [default: 0.5]",
+    help="The minimum score to report. A lower value finds more, and 1 is an exact match.  "
+    "[default: 0.5]",
 )
 @click.option(
     "--save", type=Path, metavar="DIR", help="Save the matcher. DATA may then be left out."

@@ -87,7 +87,9 @@ class Matcher:
         self._plain = plain_codes(scanner)
         self._listed = WordList(self.words, scanner, self._plain)
         self._allowed = WordList(self.allowed, scanner, self._plain)
-        self._disguises = DisguiseFinder(scanner, distant, self._plain, self._listed, self.words)
+        self._disguises = DisguiseFinder(
+            scanner, latin, distant, self._plain, self._listed, self.words
+        )
         self._words = np.array(self.words, object)
 
     @property

@@ -4,13 +4,16 @@ import numpy as np
 
 from zhadv.runtime.arrays import rows_at, stacked
 from zhadv.runtime.batch import Batch
+from zhadv.runtime.latin import LatinWords
 from zhadv.runtime.matching.lists import NONE_FOUND, Found, WordList, written_spans
+from zhadv.runtime.matching.pinyin import LoosePinyin
 from zhadv.runtime.matching.readings import DistantReadings, ListReadings
 from zhadv.runtime.matching.steps import Steps, find_steps
 from zhadv.runtime.matching.surprise import Surprise, SurpriseMeter
 from zhadv.runtime.matching.walk import Walker, Walks
 from zhadv.runtime.phrases import KnownPhrases
 from zhadv.runtime.scanning import Scanner
+from zhadv.runtime.syllables import SyllableCutter
 from zhadv.runtime.tokens import CODES, LATIN, NAT, TOKENS
 
 #: The evidence at which an occurrence is as likely as not.
@@ -41,6 +44,7 @@ class DisguiseFinder:
     def __init__(
         self,
         scanner: Scanner,
+        latin: LatinWords,
         distant: DistantReadings,
         plain: np.ndarray,
         listed: WordList,
@@ -50,6 +54,7 @@ class DisguiseFinder:
         self._readings = ListReadings(scanner, distant, plain, listed.symbols)
         self._meter = SurpriseMeter(scanner, plain)
         self._phrases = KnownPhrases(scanner.channel)
+        self._pinyin = LoosePinyin(SyllableCutter(scanner.channel), latin)
         tokens = TOKENS[np.r_[listed.symbols.clip(max=CODES - 1), 0]]
         stops = np.cumsum(listed.lengths)
         self._first_token, self._last_token = tokens[stops - listed.lengths], tokens[stops - 1]
@@ -62,8 +67,9 @@ class DisguiseFinder:
         """The occurrences whose log-odds are at least `least`, and those log-odds."""
         scan = self._scanner.scan(batch)
         surprise = self._meter.measure(scan)
-        phrases = self._phrases.find(scan)
-        steps = find_steps(scan, symbols, surprise, self._readings.form_of, phrases)
+        phrases, form_of = self._phrases.find(scan), self._readings.form_of
+        pinyin = self._pinyin.steps(scan, surprise, form_of)
+        steps = find_steps(scan, symbols, surprise, form_of, phrases, pinyin)
         found, odds = [NONE_FOUND], [np.zeros(0)]
         for walks in Walker(self._trie, self._readings, steps, surprise, self._crowding).walks():
             walk, word = self._trie.words_at(walks.node)

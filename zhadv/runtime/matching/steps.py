@@ -92,9 +92,10 @@ def find_steps(
     surprise: Surprise,
     form_of: np.ndarray,
     phrases: Iterable[Phrases],
+    pinyin: Steps,
 ) -> Steps:
     """All the steps, sorted by source. `symbols` has the plain form of each character."""
-    parts = [_of_spans(scan, symbols, surprise, form_of), _of_drawn_letters(scan)]
+    parts = [_of_spans(scan, symbols, surprise, form_of), _of_drawn_letters(scan), pinyin]
     parts.append(_of_swaps(symbols, surprise))
     node = len(symbols) + len(parts[-1].source)
     for some in phrases:
