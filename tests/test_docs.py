@@ -1,12 +1,18 @@
 """The manual's examples are run, and its other commands are checked against the real options."""
 
+import json
 import re
 import runpy
 import shlex
+import shutil
+import subprocess
+import sys
+from contextlib import chdir
 from pathlib import Path
 from pkgutil import resolve_name
 
 import click
+import openpyxl
 import pytest
 
 import zhadv
@@ -14,6 +20,7 @@ from zhadv.cli.main import cli
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*ROOT.glob("README*.md"), *sorted((ROOT / "docs").glob("*.md"))]
+WALK = ROOT / "docs" / "walkthrough.md"
 # These need no files but the example's and a model. The plugin tutorial has its own test.
 RUN = ("recipes", "defence", "python-api", "training", "restore", "victims", "sources")
 
@@ -23,45 +30,87 @@ def blocks(page, language):
     return [body for _, name, body in found if re.fullmatch(language, name)]
 
 
-def commands(block):
+def lines(block):
     for line in re.split(r"\n|&&", block.replace("\\\n", " ")):
-        if line.strip().startswith("zhadv "):
-            yield shlex.split(line, comments=True)[1:]
+        if line.strip().startswith(("zhadv ", "python ", "pip ")):
+            yield shlex.split(line, comments=True)
+
+
+def commands(block):
+    return (words for program, *words in lines(block) if program == "zhadv")
+
+
+def python(*arguments):
+    done = subprocess.run([sys.executable, *arguments], capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def reject_the_first_text(sheet):
+    book = openpyxl.load_workbook(sheet)
+    header, first, *_ = book.active.rows
+    first[[cell.value for cell in header].index("meaning_changed")].value = "x"
+    book.save(sheet)
+
+
+def follow(page, run):
+    """Do as a reader of `page` does. Returns what its last Python example prints."""
+    for block in blocks(page, "sh|python|toml"):
+        if named := re.match(r"# (\w+\.\w+)\n", block):
+            Path(named[1]).write_text(block, encoding="utf-8")
+        elif block.startswith("import "):
+            printed = python("-c", f"import sys; sys.path.append('installed')\n{block}")
+        for program, *words in lines(block):
+            if "--read" in words:
+                reject_the_first_text(words[words.index("--read") + 1])
+            if program == "zhadv":
+                run(*words)
+            elif program == "pip":
+                python("-m", "pip", *words, "--no-deps", "--no-build-isolation", "-t", "installed")
+            else:
+                python(*words)
+    return printed
+
+
+def test_the_walk_through_ends_with_a_sturdier_model(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [*sys.path])  # loading the pickle adds its folder
+    assert follow(WALK, run).split() == ["True", "False"]
+    plain, hardened = (
+        json.loads(Path(name, "summary.json").read_bytes())["victims"][0]
+        for name in ("released", "candidate")
+    )
+    assert hardened["accuracy"]["attacked"]["value"] > plain["accuracy"]["attacked"]["value"]
+    assert plain["review"]["rejected"] == 1 and zhadv.read_bans("bans.csv")
+    assert hardened["verdict"] == "pass" and hardened["baseline"]["replay"]["texts"]
+
+
+def test_the_chinese_walk_through_has_the_same_commands():
+    assert blocks(WALK.with_suffix(".zh.md"), r"\w*") == blocks(WALK, r"\w*") != []
 
 
 @pytest.fixture(scope="module")
-def walked(run, tmp_path_factory):
-    """The folder that the walk-through leaves."""
-    folder = tmp_path_factory.mktemp("walkthrough")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.chdir(folder)
-        for block in blocks(ROOT / "docs" / "walkthrough.md", "sh"):
-            for arguments in commands(block):
-                run(*arguments)
+def project(run, tmp_path_factory):
+    """A folder with the files that the manual's examples name."""
+    folder = tmp_path_factory.mktemp("project")
+    with chdir(folder):
+        run("example")
+        run("train", "train.csv", "--model", "linear", "--out", "model")
+        run("harden", "train.csv", "--model", "linear", "--check-rows", 0, "--out", "hardened")
+        run("attack", "test.csv", "--no-train", "--victim", "model", "--out", "run.jsonl")
+        shutil.copy("train.csv", "clean.csv")
     return folder
 
 
-@pytest.mark.xfail(
-    strict=True,
-    raises=AssertionError,
-    reason="A known fault: with so few rows, misread pinyin costs more than hardening gains.",
-)
-def test_the_walk_through_ends_with_a_sturdier_model(walked):
-    import json
-
-    plain, hardened = json.loads((walked / "compared" / "summary.json").read_bytes())["victims"]
-    assert hardened["accuracy"]["attacked"]["value"] > plain["accuracy"]["attacked"]["value"]
-
-
 @pytest.mark.parametrize("name", RUN)
-def test_examples_run(name, walked, run, monkeypatch):
-    monkeypatch.chdir(walked)
-    (walked / "clean.csv").write_bytes((walked / "train.csv").read_bytes())
+def test_examples_run(name, project, run, monkeypatch):
+    monkeypatch.chdir(project)
     page = ROOT / "docs" / f"{name}.md"
     shell = blocks(page, "sh") if name in ("recipes", "defence") else []
     assert shell or blocks(page, "python")
     for arguments in (found for block in shell for found in commands(block)):
-        run(*arguments)
+        # The check takes a minute, and has its own tests.
+        run(*arguments, *["--check-rows", 0] * (arguments[0] == "harden"))
     for block in blocks(page, "python"):
         exec(block, {})
 
