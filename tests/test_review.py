@@ -56,6 +56,16 @@ def test_each_distinct_success_is_written_once(run):
         zhadv.write_review("out", "all.csv")
 
 
+def test_the_gated_classes_are_reviewed_first():
+    def by_heart(texts):
+        right = dict(FRAUD + NORMAL)
+        return [right.get(text, "normal" if "请" in text else "fraud") for text in texts]
+
+    audited(by_heart, "out", rows=NORMAL + FRAUD, only_label="fraud")
+    labels = [row["label"] for row in marked(bool)]
+    assert labels == sorted(labels) and set(labels) == {"fraud", "normal"}
+
+
 def test_the_figures_follow_the_marks_and_can_be_put_back():
     before = audited(brittle, "out", lang="zh")
     rows = marked(lambda row: "老板" in row["text"])

@@ -12,7 +12,7 @@ import numpy as np
 from zhadv.auditing.folder import AuditFolder, write_side_file
 from zhadv.auditing.keys import key_of
 from zhadv.auditing.results import Calibration
-from zhadv.auditing.sample import FEWEST_ROWS_A_CLASS, Sample
+from zhadv.auditing.sample import FEWEST_ROWS_PER_CLASS, Sample
 from zhadv.core.audit_settings import AuditSettings
 from zhadv.core.errors import ZhadvError
 from zhadv.core.rows import Row, has_any
@@ -48,7 +48,7 @@ def harmless_rows(
     # Small data has few rows outside the sample, which then gives up its last ones.
     own = list(dict.fromkeys(row.text for row in sample.rows if not has_any(row.label, gated)))
     available, needed = len(texts) + len(own), math.ceil(round(1 / fpr, 9)) - 1
-    usable = available - min(FEWEST_ROWS_A_CLASS, math.ceil(len(own) / 2))
+    usable = available - min(FEWEST_ROWS_PER_CLASS, math.ceil(len(own) / 2))
     if usable < max(needed, 1):
         least = math.ceil(1000 / (usable + 1)) / 1000
         raise ZhadvError(

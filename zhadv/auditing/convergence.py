@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from zhadv.auditing.results import ClassResult, Unfinished
+from zhadv.auditing.estimates import ClassResult
+from zhadv.auditing.results import Unfinished
 from zhadv.core.record import Record
 from zhadv.core.rows import label_names
 

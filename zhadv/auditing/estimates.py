@@ -2,11 +2,38 @@
 
 import math
 from statistics import NormalDist
+from typing import NotRequired, TypedDict
 
 import numpy as np
 
-from zhadv.auditing.results import Estimate
 from zhadv.engine.metrics import wilson_interval
+
+
+class Estimate(TypedDict):
+    """A share, or a difference of shares, with its 95% confidence interval."""
+
+    value: float
+    interval: list[float]
+
+
+class LabelEstimate(Estimate):
+    label: str
+
+
+class RateEstimate(Estimate):
+    rate: float
+
+
+class CleanAndAttacked(TypedDict):
+    clean: Estimate
+    attacked: Estimate
+
+
+class ClassResult(CleanAndAttacked):
+    """A class's recall. Multi-label data adds how seldom the label is given falsely."""
+
+    rows: int
+    specificity: NotRequired[Estimate]
 
 
 def proportion(hits: np.ndarray, weights: np.ndarray) -> Estimate:

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import cast
 
-from zhadv.auditing.results import ClassResult, LabelEstimate, Measures, RateEstimate, RunResult
+from zhadv.auditing.estimates import ClassResult, LabelEstimate, RateEstimate
+from zhadv.auditing.results import Measures, RunResult
 from zhadv.auditing.survival import Survival
 
 

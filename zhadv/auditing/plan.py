@@ -136,7 +136,7 @@ def _planned(
     )
 
 
-def cost_of_a_row(plan: Sequence[PlannedRun]) -> int:
+def cost_per_row(plan: Sequence[PlannedRun]) -> int:
     return 1 + sum(run.cost for run in plan)
 
 
@@ -148,8 +148,8 @@ def describe_plan(
     alone = len({run.attack for run in plan if run.alone})
     attacks = [f"{alone} strategies alone"] * bool(alone)
     attacks += dict.fromkeys(run.attack for run in plan if not run.alone)
-    first = cost_of_a_row([run for run in plan if run.stage != "survivors"])
-    more = cost_of_a_row(plan) - first
+    first = cost_per_row([run for run in plan if run.stage != "survivors"])
+    more = cost_per_row(plan) - first
     lines = [
         f"Plan: {len(plan)} runs on {rows:,} of {data_rows:,} rows, drawn by class: "
         f"{', '.join(attacks)}; each editing up to "

@@ -8,7 +8,7 @@ from zhadv.auditing.baseline import Baseline
 from zhadv.auditing.calibrating import harmless_rows
 from zhadv.auditing.extras import ExtraRun, pairs_run, replay_runs
 from zhadv.auditing.keys import disguise_key, key_of
-from zhadv.auditing.plan import PlannedRun, cost_of_a_row, describe_plan, plan_runs
+from zhadv.auditing.plan import PlannedRun, cost_per_row, describe_plan, plan_runs
 from zhadv.auditing.sample import Sample, default_rows_per_class, draw_sample
 from zhadv.core.audit_settings import AuditSettings
 from zhadv.core.errors import ZhadvError
@@ -97,7 +97,7 @@ def _announced_total(work: Work, victims: Sequence[CheckedVictim], data_rows: in
         if texts
     }
     first, rows = sum(costs.values()), len(work.sample.rows)
-    total = first + rows * cost_of_a_row(work.plan) * work.texts_per_query
+    total = first + rows * cost_per_row(work.plan) * work.texts_per_query
     total = work.settings.total_queries or total
     listed = ", ".join(f"{cost:,} to {job}" for job, cost in costs.items())
     if total < first:

@@ -8,8 +8,8 @@ from difflib import SequenceMatcher
 
 import numpy as np
 
-from zhadv.auditing.estimates import proportion
-from zhadv.auditing.results import ClassResult, Estimate, MissedPair, PairResults
+from zhadv.auditing.estimates import ClassResult, Estimate, proportion
+from zhadv.auditing.results import MissedPair, PairResults
 from zhadv.core.errors import ZhadvError, unknown_name
 from zhadv.core.pairs import Pair
 from zhadv.core.record import EditRecord, Record

@@ -2,6 +2,13 @@
 
 from typing import Literal, NotRequired, TypedDict
 
+from zhadv.auditing.estimates import (
+    ClassResult,
+    CleanAndAttacked,
+    Estimate,
+    LabelEstimate,
+    RateEstimate,
+)
 from zhadv.core.settings import Stage
 
 Verdict = Literal["incomplete", "fail", "measured", "pass", "no_victim"]
@@ -18,33 +25,6 @@ Gap = Literal[
 ]
 #: A gate that a victim can fail, by the name of its option.
 Gate = Literal["fail_under", "fpr", "baseline"]
-
-
-class Estimate(TypedDict):
-    """A share, or a difference of shares, with its 95% confidence interval."""
-
-    value: float
-    interval: list[float]
-
-
-class LabelEstimate(Estimate):
-    label: str
-
-
-class RateEstimate(Estimate):
-    rate: float
-
-
-class CleanAndAttacked(TypedDict):
-    clean: Estimate
-    attacked: Estimate
-
-
-class ClassResult(CleanAndAttacked):
-    """A class's recall. Multi-label data adds how seldom the label is given falsely."""
-
-    rows: int
-    specificity: NotRequired[Estimate]
 
 
 class Curves(TypedDict):

@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from zhadv.auditing.findings import Findings
 from zhadv.auditing.keys import KEY_PATTERN, disguise_key
 from zhadv.auditing.trials import counted_runs
-from zhadv.core.edits import Edit, apply_edits
+from zhadv.core.edits import Edit, edited_span
 from zhadv.core.errors import ZhadvError
 from zhadv.core.record import Record
 from zhadv.core.rows import label_names
@@ -34,19 +34,25 @@ class Success:
 
 
 def distinct_successes(findings: Iterable[Findings]) -> dict[str, Success]:
-    """By key, each text that counts against a victim: row by row, the smallest change first."""
+    """By key, each text that counts against a victim: row by row, the smallest change first.
+
+    The rows of the gated classes come first, since only they can change the verdict.
+    """
     found: dict[str, Success] = {}
+    gated: set[str] = set()
     for each in findings:
+        gated.update(each.figures["gated"] or ())
         for file in counted_runs(each.raw_files, each.figures["rate"] or 0):
             for record in file.records():
                 if record["status"] == "success":
                     success = found.setdefault(disguise_key(record), Success(record))
                     success.victims[each.figures["victim"] or ""] = None
-    return dict(sorted(found.items(), key=lambda item: _place(item[1].record)))
+    return dict(sorted(found.items(), key=lambda item: _place(item[1].record, gated)))
 
 
-def _place(record: Record) -> tuple[int, int, int]:
-    return record["id"], record["cost"], len(record["adversarial"])
+def _place(record: Record, gated: set[str]) -> tuple[bool, int, int, int]:
+    outside = gated.isdisjoint(label_names(record["label"]))
+    return outside, record["id"], record["cost"], len(record["adversarial"])
 
 
 def sheet_rows(
@@ -120,7 +126,7 @@ def changed_words(record: Record) -> list[tuple[str, str]]:
             first, last, earlier = groups.pop()
             start, end, edits = min(start, first), max(end, last), earlier + edits
         groups.append((start, end, edits))
-    return [(text[start:end], _edited(text, start, end, edits)) for start, end, edits in groups]
+    return [(text[a:b], edited_span(text, (a, b), edits=(), extra=edits)) for a, b, edits in groups]
 
 
 def _words_around(document: Document, edit: Edit) -> tuple[int, int]:
@@ -128,8 +134,3 @@ def _words_around(document: Document, edit: Edit) -> tuple[int, int]:
     reach = not (document.text[edit.start : edit.end].strip() and edit.replacement.strip())
     first, last = max(edit.start - reach, 0), min(edit.end + reach, len(document.text)) - 1
     return document.spans[document.unit_at[first]][0], document.spans[document.unit_at[last]][1]
-
-
-def _edited(text: str, start: int, end: int, edits: Sequence[Edit]) -> str:
-    moved = [edit._replace(start=edit.start - start, end=edit.end - start) for edit in edits]
-    return apply_edits(text[start:end], moved)

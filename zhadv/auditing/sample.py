@@ -11,9 +11,9 @@ from zhadv.auditing.results import SampleInfo
 from zhadv.core.rows import Label, Row, label_names
 
 # A recall over this many rows is good to about ten points.
-MOST_ROWS_A_CLASS = 100
+MOST_ROWS_PER_CLASS = 100
 # With fewer, one row moves a recall by over five points.
-FEWEST_ROWS_A_CLASS = 20
+FEWEST_ROWS_PER_CLASS = 20
 # Shared among the classes, this keeps an audit to a few minutes.
 USUAL_ROWS = 500
 
@@ -39,7 +39,7 @@ class Sample:
 
 
 def default_rows_per_class(classes: int) -> int:
-    return max(FEWEST_ROWS_A_CLASS, min(MOST_ROWS_A_CLASS, USUAL_ROWS // classes))
+    return max(FEWEST_ROWS_PER_CLASS, min(MOST_ROWS_PER_CLASS, USUAL_ROWS // classes))
 
 
 def stratum(label: Label | None, classes: Mapping[str, int]) -> str:

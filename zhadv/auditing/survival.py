@@ -8,14 +8,20 @@ from typing import Any
 
 import numpy as np
 
-from zhadv.auditing.estimates import paired_difference, proportion
-from zhadv.auditing.results import ClassResult, CleanAndAttacked, Difference, Estimate, SampleInfo
+from zhadv.auditing.estimates import (
+    ClassResult,
+    CleanAndAttacked,
+    Estimate,
+    paired_difference,
+    proportion,
+)
+from zhadv.auditing.results import Difference, SampleInfo
 from zhadv.auditing.sample import stratum
 from zhadv.core.record import Record
 from zhadv.core.rows import label_names
 from zhadv.core.text import Document
 
-WORDS_A_CLASS = 8
+WORDS_PER_CLASS = 8
 
 
 @dataclass(slots=True)
@@ -150,7 +156,7 @@ class Survival:
                     for word in words:
                         credit[name][word] += 1 / len(words)
         return {
-            name: dict(sorted(words.items(), key=lambda w: (-w[1], w[0]))[:WORDS_A_CLASS])
+            name: dict(sorted(words.items(), key=lambda w: (-w[1], w[0]))[:WORDS_PER_CLASS])
             for name, words in sorted(credit.items())
         }
 

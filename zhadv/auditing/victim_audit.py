@@ -11,7 +11,7 @@ from zhadv.auditing.extras import ExtraRun
 from zhadv.auditing.findings import Findings
 from zhadv.auditing.folder import PAIRS, AuditFolder
 from zhadv.auditing.growing_run import GrowingRun, counted
-from zhadv.auditing.plan import PlannedRun, cost_of_a_row
+from zhadv.auditing.plan import PlannedRun, cost_per_row
 from zhadv.auditing.results import Queries
 from zhadv.auditing.sample import Sample
 from zhadv.core.parts import described
@@ -128,7 +128,7 @@ class VictimAudit:
         replays = [run for extra, run in self._extras if extra.name != PAIRS]
         listed = [*written.values(), *replays]
         about = about | {"victim": self.index + 1, "sample": sample.info, "runs": len(listed)}
-        most = cost_of_a_row(self._plan)
+        most = cost_per_row(self._plan)
         queries = Queries(total=self._total, spent=self.cache.spent, most_a_row=most)
         meta = details | {"audit": about | {"untested": untested, "queries": queries}}
         for at, run in written.items():

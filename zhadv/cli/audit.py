@@ -45,7 +45,7 @@ _settings = options.option_group(
             "--rates",
             type=_numbers,
             metavar="A,B,...",
-            help="The rates to attack at.  [default: thirds of --rate]",
+            help="The rates to attack at.  [default: 1/3, 2/3 and all of --rate]",
         ),
         click.option(
             "--unit",
@@ -67,18 +67,20 @@ _settings = options.option_group(
         click.option(
             "--total-queries",
             type=int,
-            help="The most texts to send to each victim.  [default: enough for every row]",
+            help="The maximum number of texts to send to each victim.  "
+            "[default: enough for every row]",
         ),
         click.option(
             "--query-budget",
             type=int,
-            help="The most texts that one row may ask about in one run.  "
+            help="The maximum number of texts that one row may ask about in one run.  "
             f"[default: {AuditSettings.query_budget}]",
         ),
         click.option(
             "--survivor-budget",
             type=int,
-            help="The most texts that a surviving row may ask about in each stronger search.  "
+            help="The maximum number of texts that a surviving row may ask about in each "
+            "stronger search.  "
             "[default: 20 times --query-budget; 1.4 times for a network victim or a transformer]",
         ),
         click.option(

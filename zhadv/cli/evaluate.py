@@ -19,7 +19,7 @@ from zhadv.core.victim_spec import VictimSpec
     "--pairs",
     type=Path,
     metavar="FILE",
-    help="Real disguises to score, in the columns text, disguised and perhaps label.",
+    help="Real disguises to score, in the columns text, disguised and optionally label.",
 )
 @click.option(
     "--fail-under",

@@ -16,7 +16,9 @@ from zhadv.core.source import DataFile
     "--out", type=Path, metavar="FILE", help="Write the texts to mark, as .xlsx, .csv or .tsv."
 )
 @click.option(
-    "--per-row", type=int, help="The most texts for each row, the smallest first.  [default: all]"
+    "--per-row",
+    type=int,
+    help="Keep this many texts for each row, the smallest first.  [default: all]",
 )
 @click.option("--read", type=Path, metavar="FILE", help="Read the marks, and update the audit.")
 @click.option("--sheet", metavar="NAME", help="The sheet of --read, by name or position.")

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from zhadv.auditing.results import RateEstimate, VictimResult
+from zhadv.auditing.estimates import RateEstimate
+from zhadv.auditing.results import VictimResult
 from zhadv.reporting.wording import Wording, rate_percent
 
 # The share of the axis that a tick's label needs on a phone.

@@ -2,7 +2,8 @@
 
 from typing import Literal, NamedTuple
 
-from zhadv.auditing.results import AuditSummary, Comparison, Estimate
+from zhadv.auditing.estimates import Estimate
+from zhadv.auditing.results import AuditSummary, Comparison
 from zhadv.reporting.wording import Wording, points
 
 # A sentence that names more classes is too long to read. The table below it has them all.

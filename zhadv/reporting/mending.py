@@ -5,7 +5,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Literal
 
-from zhadv.auditing.results import ClassResult
+from zhadv.auditing.estimates import ClassResult
 from zhadv.data.compression import format_suffix
 from zhadv.reporting.commands import Command, unused_name
 from zhadv.reporting.steps import Adviser, Step

@@ -32,7 +32,7 @@ GUARD_MODELS = {
 }
 
 
-class Reading(NamedTuple):
+class FoundLabel(NamedTuple):
     """The label that a reply gives. `start` is where a single label is written in the reply."""
 
     label: str | list[str]
@@ -51,7 +51,7 @@ class ReplyReader:
         self._by_spelling = {_spelling(label): label for label in self.labels}
         self._by_spelling |= {label: label for label in self.labels}
 
-    def read(self, answer: str, cut_off: bool = False) -> Reading:
+    def read(self, answer: str, cut_off: bool = False) -> FoundLabel:
         """Read what `without_thinking` left. Raises `LookupError` or `ValueError`."""
         if self.pattern is None:
             if cut_off:  # "spam" may be the start of "spam is not the label"
@@ -69,9 +69,9 @@ class ReplyReader:
             raise ValueError(answer)
         return readings[0]
 
-    def _reading(self, written: str, start: int) -> Reading:
+    def _reading(self, written: str, start: int) -> FoundLabel:
         if not self.gives_lists:
-            return Reading(
+            return FoundLabel(
                 self._label(written), start + len(written) - len(written.lstrip(WRAPPING))
             )
         if self.pattern and not written.lstrip().startswith("["):
@@ -80,7 +80,7 @@ class ReplyReader:
             names = json.loads(re.sub(r"^```(json)?|```$", "", written))
         if not isinstance(names, list):
             raise ValueError(written)
-        return Reading([self._label(str(name)) for name in names])
+        return FoundLabel([self._label(str(name)) for name in names])
 
     def _label(self, name: str) -> str:
         return self._by_spelling.get(name) or self._by_spelling[_spelling(name)]
