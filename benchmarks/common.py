@@ -56,11 +56,20 @@ def half_file(data, corpus, role):
 class Table:
     """Prints a Markdown table a row at a time, so that a long run shows what it has."""
 
+    #: A file that every table is also added to.
+    copy_to = None
+
     def __init__(self, *columns):
-        print()
+        self._print("")
         self.row(*columns)
-        print("|" + "---|" * len(columns))
+        self._print("|" + "---|" * len(columns))
 
     def row(self, *cells):
         shown = (f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in cells)
-        print("| " + " | ".join(shown) + " |", flush=True)
+        self._print("| " + " | ".join(shown) + " |")
+
+    def _print(self, line):
+        print(line, flush=True)
+        if self.copy_to:
+            with self.copy_to.open("a", encoding="utf-8") as file:
+                print(line, file=file)

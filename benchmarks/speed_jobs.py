@@ -1,25 +1,36 @@
 """Every job that speed.py times, as a command line and as the same call in Python."""
 
 import json
+import shutil
 import threading
-from collections import Counter
 from collections.abc import Callable
 from contextlib import contextmanager
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import cycle, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import hf_speed
 import joblib
-from common import WORK, read_pairs
+from common import WORK, read_pairs, shuffled, write_pairs
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
+from timing import run_zhadv
 
 import zhadv
+from zhadv.core.files import home
 from zhadv.core.train_settings import MODELS
+from zhadv.plugins.assembly import load_recipe
 from zhadv.plugins.registry import registry
+from zhadv.plugins.strategies import default_strategies
 
 SCRATCH = WORK / "speed"
 OUT, FOLDER, RUN = SCRATCH / "out.jsonl", SCRATCH / "model", SCRATCH / "run.jsonl"
+WORDS = SCRATCH / "words.txt"
+# No attack or model was tuned on hotel, nor on either test split.
+TEXTS = {"titles": "thucnews", "reviews": "hotel"}
 
 
 @dataclass(frozen=True)
@@ -38,12 +49,24 @@ class Job:
     learns: bool = False
 
 
+def rows_file(given, corpus, count):
+    pairs = [pair for split in (given.split, "dev") for pair in shuffled(given.data, corpus, split)]
+    return write_pairs(SCRATCH / f"{count}.jsonl", islice(cycle(pairs), count))
+
+
+def with_empty_cache(*arguments, **variables):
+    with TemporaryDirectory() as folder:
+        shutil.copy(Path(variables.get("ZHADV_HOME", home()), "dictionary.db"), folder)
+        return run_zhadv(*arguments, **variables | {"ZHADV_HOME": folder})
+
+
 def flags(options):
-    pairs = ((f"--{k}", ",".join(v) if isinstance(v, tuple) else v) for k, v in options.items())
-    return [word for pair in pairs for word in pair]
+    values = (",".join(v) if isinstance(v, tuple) else v for v in options.values())
+    names = (f"--{name.replace('_', '-')}" for name in options)
+    return [word for pair in zip(names, values, strict=True) for word in pair]
 
 
-def attacks(train, linear):
+def attacks(train, linear, textcnn):
     def job(group, name, victim=None, learns=False, **settings):
         options = {"train": train, "out": OUT} | ({"victim": victim} if victim else {})
         return Job(
@@ -56,11 +79,14 @@ def attacks(train, linear):
 
     for name in registry().names("recipe"):
         learns = name in ("aegp", "transfer", "query")
-        yield job("recipe", name, linear, learns=learns, recipe=name)
+        victim = textcnn if load_recipe(name).needs_gradients else linear
+        if name != "padding":  # it needs --only-label, and is timed beside its defence
+            yield job("recipe", name, victim, learns=learns, recipe=name)
     for name in registry().names("scorer"):
         victim = linear if name in ("deletion", "masking") else None
         yield job("scorer", name, victim, learns=name == "tfidf", scorer=name)
-    for name in registry().names("strategy"):
+    # `pairs` and `padding` need more than rows, and have jobs of their own.
+    for name in (*default_strategies(), "mlm"):
         yield job("strategy", name, scorer="random", strategies=(name,))
 
 
@@ -83,10 +109,7 @@ def commands(train, linear):
     def finished(rows):
         zhadv.attack(rows, victim=linear, train=train, out=RUN)
 
-    def count(rows):
-        return len(read_pairs(rows))
-
-    audit, page = SCRATCH / "audit", SCRATCH / "report.html"
+    page = SCRATCH / "report.html"
 
     def texts(rows):
         return [text for text, _ in read_pairs(rows)]
@@ -128,50 +151,24 @@ def commands(train, linear):
         lambda rows: zhadv.write_augmented(rows, OUT),
         learns=True,
     )
-    yield Job(
-        "command",
-        "restore",
-        lambda rows: ["restore", rows, "--train", train, "--out", OUT],
-        lambda rows: zhadv.write_restorations(rows, OUT, train=train),
-        learns=True,
-    )
-    yield Job(
-        "command",
-        "audit",
-        lambda rows: [
-            *("audit", rows, "--rows-per-class", count(rows)),
-            *flags({"train": train, "victim": linear, "out": audit}),
-        ],
-        lambda rows: zhadv.audit(
-            rows, linear, audit, zhadv.AuditSettings(rows_per_class=count(rows)), train=train
-        ),
-    )
-    yield Job(
-        "command",
-        "harden",
-        lambda rows: ["harden", rows, "--model", "linear", "--out", FOLDER],
-        lambda rows: zhadv.harden(rows, FOLDER, zhadv.TrainSettings("linear")),
-        smallest=100,
-    )
 
 
 def victims(train, linear, textcnn, encoder, address):
     texts, labels = zip(*read_pairs(train)[:2000], strict=True)
     pipeline = make_pipeline(TfidfVectorizer(analyzer="char"), LogisticRegression())
     joblib.dump(pipeline.fit(texts, labels), SCRATCH / "model.joblib")
-    common = Counter(text[:2] for text in texts if text[:2].isalpha()).most_common(1000)
-    (SCRATCH / "words.txt").write_text("\n".join(word for word, _ in common), "utf-8")
     (SCRATCH / "v.py").write_text("def predict(texts):\n    return ['0'] * len(texts)\n")
     two = {"labels": ("0", "1")}
     specs = {
-        "linear folder": zhadv.VictimSpec(linear),
-        "textcnn folder": zhadv.VictimSpec(textcnn),
+        "linear": zhadv.VictimSpec(linear),
+        "textcnn": zhadv.VictimSpec(textcnn),
         "py": zhadv.VictimSpec(f"py:{SCRATCH / 'v.py'}:predict"),
         "sklearn": zhadv.VictimSpec(f"sklearn:{SCRATCH / 'model.joblib'}"),
-        "keywords": zhadv.VictimSpec(f"keywords:{SCRATCH / 'words.txt'}", **two),
+        "keywords": zhadv.VictimSpec(f"keywords:{WORDS}", **two),
+        "matcher": zhadv.VictimSpec(f"matcher:{WORDS}", **two),
         "http": zhadv.VictimSpec(f"{address}/classify"),
         "openai": zhadv.VictimSpec("openai:local", base_url=f"{address}/v1", **two),
-        "hf": zhadv.VictimSpec(f"hf:{encoder}"),
+        "hf": zhadv.VictimSpec(f"hf:{hf_speed.classifier_folder(encoder)}"),
     }
 
     def unlabelled(rows):
