@@ -6,15 +6,18 @@ from torch.nn import functional
 
 from zhadv import AttackSettings
 from zhadv.core.rows import Corpus
+from zhadv.core.text import segment
 from zhadv.data.dataset import open_dataset
 from zhadv.data.example import EXAMPLE
 from zhadv.models.convolution import PooledConvolution
 from zhadv.models.surrogates.ngrams import CharacterSurrogate, WordSurrogate
 from zhadv.models.surrogates.prototype import TAPS
+from zhadv.models.surrogates.prototype_encoder import Encoder
 from zhadv.models.surrogates.prototype_training import train_prototype_network
 from zhadv.plugins.assembly import resolve_settings
 from zhadv.plugins.context import Context
 from zhadv.plugins.registry import registry
+from zhadv.runtime.classifiers.vocabulary import EncodedTexts, Vocabulary
 
 texts = st.text("好吃难差快递优惠中奖点击a1，😀", max_size=25)
 
@@ -89,6 +92,27 @@ def test_pooled_convolution_matches_conv1d_with_its_gradients():
     fast = layer(vectors, ids, lengths)
     torch.testing.assert_close(fast, plain)
     torch.testing.assert_close(*(torch.autograd.grad(x.sum(), conv.weight) for x in (fast, plain)))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_sparse_backward_pass_gives_the_plain_gradients(corpus, seed):
+    rng = np.random.default_rng(seed)
+    torch.manual_seed(seed)
+    tokens = [[], ["独"], *(segment(text) for text in rng.choice(corpus.texts, 20).tolist())]
+    vocabulary = Vocabulary.fit(tokens, spelled=True)
+    batch = EncodedTexts(tokens, vocabulary).batch(np.arange(len(tokens)))
+    encoder = Encoder(len(vocabulary.features), 8)
+    vectors = encoder.embedding(batch.bags)[batch.ids].transpose(1, 2)
+    pooled = [
+        layer(functional.pad(vectors, layer.kernel_size * 2)).max(2).values
+        for layer in encoder.convolution.convolutions
+    ]
+    plain, fast = torch.cat(pooled, 1).relu(), encoder(batch)
+    torch.testing.assert_close(fast, plain)
+    # As in an episode, some texts have no gradient.
+    upstream = torch.randn(plain.shape) * (torch.rand(len(plain), 1) < 0.6)
+    both = (torch.autograd.grad(each, [*encoder.parameters()], upstream) for each in (fast, plain))
+    torch.testing.assert_close(*both, atol=1e-4, rtol=1e-4)
 
 
 @pytest.mark.parametrize(("scorer", "prototypes"), [(None, False), ("margin", True)])

@@ -51,26 +51,34 @@ def _pool(layer: nn.Conv1d, vectors: Tensor, ids: Tensor, lengths: Tensor) -> Te
     return _BestWindow.apply(table, padded * width, lengths + width, width) + layer.bias
 
 
+def best_windows(table: Tensor, rows: Tensor, counts: Tensor, width: int) -> tuple[Tensor, Tensor]:
+    """For each text and filter, the greatest sum over a window, and where that window starts.
+
+    `rows` is each token's first in `table`, and `counts` is each text's count of windows.
+    """
+    filters, taps = table.shape[1], torch.arange(width, device=rows.device)
+    windows = rows.unfold(1, width, 1)
+    pooled, best = table.new_empty(len(rows), filters), rows.new_empty(len(rows), filters)
+    order = counts.argsort(descending=True)
+    while len(order):
+        steps = int(counts[order[0]])
+        count = max(1, WINDOWS_PER_CHUNK // steps)
+        texts, order = order[:count], order[count:]
+        bags = (windows[texts, :steps] + taps).view(-1, width)
+        sums = functional.embedding_bag(bags, table.detach(), mode="sum")
+        # Two-dimensional pooling has a vectorised kernel for this layout; `max` has none.
+        image = sums.view(len(texts), steps, 1, filters).permute(0, 3, 1, 2)
+        top, where = functional.max_pool2d(image, (steps, 1), return_indices=True)
+        pooled[texts], best[texts] = top.flatten(1), where.flatten(1)
+    return pooled, best
+
+
 class _BestWindow(torch.autograd.Function):
-    """For each text and filter, the greatest sum over a window. Only that one has a gradient."""
+    """The sums of `best_windows`. Only the best window has a gradient."""
 
     @staticmethod
     def forward(context: Any, table: Tensor, rows: Tensor, counts: Tensor, width: int) -> Tensor:
-        """`rows` is each token's first in `table`, and `counts` is each text's count of windows."""
-        filters, taps = table.shape[1], torch.arange(width, device=rows.device)
-        windows = rows.unfold(1, width, 1)
-        pooled, best = table.new_empty(len(rows), filters), rows.new_empty(len(rows), filters)
-        order = counts.argsort(descending=True)
-        while len(order):
-            steps = int(counts[order[0]])
-            count = max(1, WINDOWS_PER_CHUNK // steps)
-            texts, order = order[:count], order[count:]
-            bags = (windows[texts, :steps] + taps).view(-1, width)
-            sums = functional.embedding_bag(bags, table.detach(), mode="sum")
-            # Two-dimensional pooling has a vectorised kernel for this layout; `max` has none.
-            image = sums.view(len(texts), steps, 1, filters).permute(0, 3, 1, 2)
-            top, where = functional.max_pool2d(image, (steps, 1), return_indices=True)
-            pooled[texts], best[texts] = top.flatten(1), where.flatten(1)
+        pooled, best = best_windows(table, rows, counts, width)
         context.save_for_backward(rows, best)
         context.shape, context.width = table.shape, width
         return pooled

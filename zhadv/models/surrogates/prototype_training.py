@@ -2,20 +2,22 @@
 
 import math
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
+from torch.optim.adamw import adamw
 
 from zhadv.core.progress import progress
 from zhadv.core.rows import Corpus
 from zhadv.core.text import Unit, split_units
-from zhadv.models.convolution import PooledConvolution, TokenEmbedding
 from zhadv.models.surrogates.ensemble import class_examples
-from zhadv.models.surrogates.prototype import FILTERS, TAPS, WIDTHS, PrototypeNetwork
+from zhadv.models.surrogates.prototype import TAPS, PrototypeNetwork
+from zhadv.models.surrogates.prototype_encoder import Encoder
 from zhadv.models.training_rows import text_hashes
-from zhadv.runtime.classifiers.vocabulary import EncodedTexts, TokenBatch, Vocabulary
+from zhadv.runtime.classifiers.vocabulary import EncodedTexts, Vocabulary
 
 # The AEGP paper's counts of texts for each class of an episode.
 SUPPORT = 128
@@ -28,28 +30,19 @@ MIN_EPISODES = 40
 MAX_EPISODES = 1200
 LEARNING_RATE = 2e-2
 WEIGHT_DECAY = 0.2
+ADAM_DEFAULTS: dict[str, Any] = {
+    "beta1": 0.9,
+    "beta2": 0.999,
+    "eps": 1e-8,
+    "amsgrad": False,
+    "maximize": False,
+}
 LABEL_SMOOTHING = 0.1
-TOKEN_DROPOUT = 0.1
-DROPOUT = 0.2
 # Enough rows to report the accuracy to a few points.
 HELD_OUT_SHARE = 0.1
 MAX_HELD_OUT = 500
 MAX_TRAINING_UNITS = 512
 MAX_CLASSES_PER_EPISODE = 20
-
-
-class Encoder(nn.Module):
-    def __init__(self, features: int, dimensions: int) -> None:
-        super().__init__()
-        self.embedding = TokenEmbedding(features, dimensions)
-        self.convolution = PooledConvolution(dimensions, WIDTHS, FILTERS)
-
-    def forward(self, batch: TokenBatch) -> Tensor:
-        vectors = functional.dropout(self.embedding(batch.bags), DROPOUT, self.training)
-        ids = torch.from_numpy(batch.ids)
-        if self.training:
-            ids = ids * (torch.rand(ids.shape) >= TOKEN_DROPOUT)
-        return self.convolution(vectors, ids, torch.from_numpy(batch.lengths))
 
 
 def train_prototype_network(
@@ -70,7 +63,7 @@ def train_prototype_network(
         _run_episodes(encoder, encoded, members, rng)
     with torch.no_grad():
         chunks = np.array_split(np.arange(len(texts)), math.ceil(len(texts) / 2048))
-        embedded = torch.cat([encoder.eval()(encoded.batch(rows)) for rows in chunks])
+        embedded = torch.cat([encoder(encoded.batch(rows)) for rows in chunks])
     centres = torch.stack([embedded[rows].mean(0) for rows in members])
     right = torch.cdist(embedded[held_out], centres).argmin(1).numpy() == targets[held_out]
     layers = list(encoder.convolution.convolutions.children())
@@ -120,32 +113,49 @@ def _run_episodes(
     ways = min(max(2, math.ceil(len(members) / 3)), MAX_CLASSES_PER_EPISODE)
     episode_size = ways * np.mean([min(len(rows), SUPPORT + QUERY) for rows in members])
     episodes = int(np.clip(EPOCHS * len(encoded) / episode_size, MIN_EPISODES, MAX_EPISODES))
-    optimiser = torch.optim.AdamW(
-        encoder.parameters(), LEARNING_RATE, fused=True, weight_decay=WEIGHT_DECAY
-    )
+    optimiser = _AdamW(list(encoder.parameters()))
     with progress("Training the prototype network", episodes) as advance:
         for episode in range(episodes):
-            optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(1, 1.5 * (1 - episode / episodes))
             drawn = [
-                rng.choice(members[index], min(len(members[index]), SUPPORT + QUERY), replace=False)
+                rng.choice(members[index], min(len(members[index]), SUPPORT + 1), replace=False)
                 for index in rng.choice(len(members), ways, replace=False)
             ]
-            embedded = encoder(encoded.batch(np.concatenate(drawn)))
-            optimiser.zero_grad()
-            _episode_loss(embedded.split([len(rows) for rows in drawn])).backward()
-            optimiser.step()
+            embedded = encoder(encoded.batch(np.concatenate(drawn)), dropout=rng)
+            loss = _episode_loss(embedded.split([len(rows) for rows in drawn]))
+            optimiser.step(loss, LEARNING_RATE * min(1, 1.5 * (1 - episode / episodes)))
             advance(1)
 
 
+class _AdamW:
+    """torch's AdamW as a function. Its class imports the compiler, which takes about a second."""
+
+    def __init__(self, parameters: list[Tensor]) -> None:
+        self._parameters = parameters
+        self._means = list(map(torch.zeros_like, parameters))
+        self._squares = list(map(torch.zeros_like, parameters))
+        self._steps = [torch.zeros(()) for _ in parameters]
+
+    def step(self, loss: Tensor, rate: float) -> None:
+        gradients = [each.contiguous() for each in torch.autograd.grad(loss, self._parameters)]
+        state = self._parameters, gradients, self._means, self._squares, [], self._steps
+        with torch.no_grad():
+            adamw(*state, fused=True, lr=rate, weight_decay=WEIGHT_DECAY, **ADAM_DEFAULTS)
+
+
 def _episode_loss(by_class: tuple[Tensor, ...]) -> Tensor:
-    """Small classes keep the split of two to one; a lone row is both support and query."""
-    centres, queries, targets = [], [], []
-    for index, embedded in enumerate(by_class):
-        asked = max(1, len(embedded) * QUERY // (SUPPORT + QUERY))
-        centres.append(embedded[min(asked, len(embedded) - 1) :].mean(0))
-        queries.append(embedded[:asked])
-        targets += [index] * asked
-    distances = torch.cdist(torch.cat(queries), torch.stack(centres))
-    return functional.cross_entropy(
-        -distances, torch.tensor(targets), label_smoothing=LABEL_SMOOTHING
+    """A class's first texts are its queries. Each one's support is all the class's other texts.
+
+    A query's expected loss is what it would be with a support set of its own, for a third fewer
+    texts. The queries are a random sample of the support, so they stand for it in the gradient.
+    """
+    queries = [embedded[:QUERY] for embedded in by_class]
+    sampled = torch.stack([own.mean(0) for own in queries])
+    centres = torch.stack([embedded.detach().mean(0) for embedded in by_class])
+    distances = torch.cdist(torch.cat(queries), centres + (sampled - sampled.detach()))
+    targets = torch.repeat_interleave(torch.tensor(list(map(len, queries))))
+    # Leave-one-out: the mean of the other n - 1 texts is n / (n - 1) times as far as that of all n.
+    stretch = torch.tensor([len(each) / max(len(each) - 1, 1) for each in by_class])
+    distances = (
+        distances * torch.where(torch.eye(len(by_class), dtype=torch.bool), stretch, 1)[targets]
     )
+    return functional.cross_entropy(-distances, targets, label_smoothing=LABEL_SMOOTHING)
