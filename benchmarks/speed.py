@@ -105,6 +105,7 @@ if __name__ == "__main__":
     add("--victims", nargs="+", default=["linear"])
     add("--peers", nargs="*", choices=ATTACKS, default=["openattack-pwws", "textattack"])
     add("--other", type=Path, help="another checkout of zhadv, for the attacks and the audit")
+    add("--other-libraries", type=Path, help="a folder of packages that only the other one needs")
     add("--other-home", type=Path, help="a ZHADV_HOME that the other checkout has filled")
     add("--texts", nargs="+", choices=TEXTS, default=list(TEXTS))
     add("--jobs", nargs="+", default=["*"], help="of the matrix, such as command:match 'audit:*'")

@@ -34,7 +34,8 @@ def checkouts(given):
         shutil.rmtree(copy, ignore_errors=True)
         shutil.copytree(given.other / "zhadv", copy / "zhadv")
         compileall.compile_dir(copy, quiet=1)
-        found["other"] = {"PYTHONPATH": str(copy), "ZHADV_HOME": str(home)}
+        path = os.pathsep.join(str(each) for each in (copy, given.other_libraries) if each)
+        found["other"] = {"PYTHONPATH": path, "ZHADV_HOME": str(home)}
         run_zhadv("dict", "银行", **found["other"])  # builds its dictionary
     return found
 

@@ -78,7 +78,7 @@ def test_the_dictionary_is_keyed_by_all_that_its_builders_use():
 
 
 def test_a_dask_worker_with_other_code_is_refused(monkeypatch):
-    shipment = object.__new__(cluster.Shipment)
+    shipment = object.__new__(cluster.JobFiles)
     shipment._version = cluster._version()
     monkeypatch.setattr(cluster, "code_version", lambda: "other")
     with pytest.raises(ZhadvError, match=r"A Dask worker has zhadv .*\(code other\)"):

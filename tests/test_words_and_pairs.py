@@ -174,17 +174,19 @@ def test_an_audit_tries_the_pairs_alone_too(files, tmp_path):
     assert list(tmp_path.glob("audit/**/only-pairs-*.jsonl"))
 
 
-def test_the_files_travel_to_a_dask_worker(files, tmp_path):
+@pytest.mark.parametrize("defence", ["restore", "restore,padding"])
+def test_the_files_travel_to_a_dask_worker(files, tmp_path, defence):
     from types import SimpleNamespace
 
-    from zhadv.execution.cluster import Shipment
+    from zhadv.execution.cluster import JobFiles
     from zhadv.execution.job import Job
 
     options = {"restore": {"words": str(files / "words.txt")}}
-    spec = zhadv.VictimSpec(f"keywords:{files / 'blocked.txt'}", defence="restore", options=options)
+    spec = zhadv.VictimSpec(f"keywords:{files / 'blocked.txt'}", defence=defence, options=options)
     job = Job(zhadv.AttackSettings(pairs=files / "pairs.csv"), None, (spec,), ("block",), (), False)
-    shipment = Shipment(job, job.context())
+    shipment = JobFiles(job, job.context())
     shipment.setup(SimpleNamespace(local_directory=tmp_path))
     (copied,) = tmp_path.glob("*/pairs/pairs.csv")
     assert shipment._copies == {"pairs": str(copied)} and copied.read_text("utf-8") == PAIRS
-    assert list(tmp_path.glob("*/defence-0-words/words.txt"))
+    (words,) = tmp_path.glob("*/defence-0-restore.words/words.txt")
+    assert shipment._runner._job.victims[0].options == {"restore": {"words": str(words)}}

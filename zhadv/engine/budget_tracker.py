@@ -52,11 +52,11 @@ class BudgetTracker:
             drafts = [request for request in requests if isinstance(request, Draft)]
             answers = yield from self.ask([r if isinstance(r, str) else r.text for r in requests])
             answered = (d for d in drafts if d.text in self.answers and d.text not in self.refused)
-            self._best = min([self._best, *answered], key=self._standing)
+            self._best = min([self._best, *answered], key=self._rank)
             if len(answers) < len(requests):
                 return None
 
-    def oversee(self, search: Asking[Outcome]) -> Conversation[Outcome]:
+    def run_search(self, search: Asking[Outcome]) -> Conversation[Outcome]:
         """The search's own choice, unless that was never tried, or fails where another did not."""
         if (outcome := (yield from self.relay(search))) is None:
             return self._best, "out_of_queries"
@@ -67,7 +67,7 @@ class BudgetTracker:
         overruled = met(self.answers[self._best.text]) and not met(answer)
         return (self._best if overruled else chosen), reason
 
-    def _standing(self, draft: Draft) -> tuple[float, ...]:
+    def _rank(self, draft: Draft) -> tuple[float, ...]:
         """Lowest is best: the cheapest success, or else the attempt that came nearest."""
         answer, goal = self.answers[draft.text], self._task.goal
         return (0, draft.cost) if goal.met_by(answer) else (1, goal.distance(answer), -draft.cost)

@@ -16,7 +16,7 @@ from zhadv.engine.draft import Draft, footprint
 from zhadv.engine.task import Task
 
 #: A position, the index of a strategy in the attack, and one of its placed pools there.
-Source = tuple[int, int, int, Pool]
+PoolAt = tuple[int, int, int, Pool]
 
 
 class _ProposedPool(Pool):
@@ -53,7 +53,7 @@ class Candidates:
     def __init__(
         self,
         document: Document,
-        sources: Sequence[Source],
+        sources: Sequence[PoolAt],
         columns: np.ndarray,
         closeness: np.ndarray,
         replacements: Sequence[str],
@@ -66,7 +66,7 @@ class Candidates:
         self._indices: dict[Proposal, int] = {}
 
     @classmethod
-    def gathered(cls, document: Document, sources: Sequence[Source]) -> "Candidates":
+    def gathered(cls, document: Document, sources: Sequence[PoolAt]) -> "Candidates":
         """The `sources` of one position must stand together."""
         pools = [source[3] for source in sources]
         sizes = np.array([len(pool.changes) for pool in pools], np.intp)

@@ -66,7 +66,7 @@ def _tasks(attack: Attack, rows: Iterable[Row]) -> Iterator[tuple[Row, Task]]:
             for task, units in zip(wanted, scores, strict=True):
                 if len(units) != len(task.document.units):
                     raise ZhadvError(
-                        f"The scorer {part_name(settings.scorer)} must give one score a unit."
+                        f"The scorer {part_name(settings.scorer)} must give one score per unit."
                     )
                 task.scores = units
         yield from zip(chunk, tasks, strict=True)
@@ -162,7 +162,7 @@ def _edit_with_queries(row: Row, task: Task, victim: Oracle) -> Conversation[Rec
         (before,) = yield from tracker.ask([row.text])
         task.goal = Goal(row.label, before, task.attack.settings.target, victim.cutoff)
         task.gradients = victim.gradients
-        draft, reason = yield from tracker.oversee(_search(task))
+        draft, reason = yield from tracker.run_search(_search(task))
     except VictimError as error:
         record = _record(row, task, task.original, "victim_error")
         return _errored(record | {"queries": tracker.queries}, error)

@@ -15,7 +15,13 @@ from zhadv.core.parts import merged_options
 from zhadv.core.source import DataFile
 from zhadv.core.version import VERSION, code_version
 from zhadv.execution.job import Job
-from zhadv.execution.shards import SHARDS_AHEAD_PER_WORKER, Pool, Shard, ShardRunner, share_limits
+from zhadv.execution.shards import (
+    SHARDS_AHEAD_PER_WORKER,
+    Shard,
+    ShardRunner,
+    WorkerPool,
+    share_limits,
+)
 from zhadv.execution.victims import (
     defence_files,
     is_remote,
@@ -38,7 +44,7 @@ def _version() -> str:
     return f"{VERSION} (code {code_version()[:12]})"
 
 
-class Shipment(distributed.WorkerPlugin):  # type: ignore[name-defined]
+class JobFiles(distributed.WorkerPlugin):  # type: ignore[name-defined]
     """Dask gives a plugin to every worker, also to one that joins or restarts later."""
 
     def __init__(self, job: Job, context: Context) -> None:
@@ -99,23 +105,21 @@ class Shipment(distributed.WorkerPlugin):  # type: ignore[name-defined]
         for index, spec in enumerate(map(victim_spec, job.victims)):
             if file := paths.get(f"victim-{index}"):
                 spec = with_victim_file(spec, file)
-            if files := {
-                name: str(paths[f"defence-{index}-{name}"]) for name in defence_files(spec)
-            }:
-                spec = replace(
-                    spec, options=merged_options(spec.options, {str(spec.defence): files})
-                )
+            for name in defence_files(spec):
+                defence, option = name.rsplit(".", 1)
+                copy = {defence: {option: str(paths[f"defence-{index}-{name}"])}}
+                spec = replace(spec, options=merged_options(spec.options, copy))
             certificates = paths.get(f"ca-{index}")
             victims.append(replace(spec, ca_file=str(certificates) if certificates else None))
         return replace(job, victims=tuple(victims), answers=())
 
 
-def _run_on_worker(shipment: str, shard: Shard) -> Any:
-    return distributed.get_worker().plugins[shipment].run(shard)
+def _run_on_worker(files: str, shard: Shard) -> Any:
+    return distributed.get_worker().plugins[files].run(shard)
 
 
 @contextmanager
-def on_cluster(job: Job, context: Context, address: str) -> Iterator[Pool]:
+def on_cluster(job: Job, context: Context, address: str) -> Iterator[WorkerPool]:
     try:
         client = distributed.Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -128,16 +132,16 @@ def on_cluster(job: Job, context: Context, address: str) -> Iterator[Pool]:
         job, count = share_limits(job, len(client.nthreads()))
         # Each worker has a share of a network victim's limits, so only `count` shards may be out.
         networked = any(is_remote(victim_spec(victim)) for victim in job.victims)
-        shipment = Shipment(job, context)
-        client.register_plugin(shipment)
+        files = JobFiles(job, context)
+        client.register_plugin(files)
 
         def submit(shard: Shard) -> Any:
-            return client.submit(partial(_run_on_worker, shipment.name, shard), pure=False)
+            return client.submit(partial(_run_on_worker, files.name, shard), pure=False)
 
         try:
-            yield Pool(submit, count if networked else count * SHARDS_AHEAD_PER_WORKER)
+            yield WorkerPool(submit, count if networked else count * SHARDS_AHEAD_PER_WORKER)
         except (distributed.KilledWorker, distributed.CancelledError) as error:
             raise ZhadvError(f"The cluster lost a shard: {error} --resume continues.") from error
         finally:
             with suppress(Exception):  # the scheduler may be what failed
-                client.unregister_worker_plugin(shipment.name)
+                client.unregister_worker_plugin(files.name)

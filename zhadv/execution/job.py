@@ -70,7 +70,7 @@ def plan_job(
         if name not in profile.classes:
             raise ZhadvError(f"--only-label: {unknown_name('label', name, profile.classes)}")
     if settings.target is not None and profile.multi_label:
-        raise ZhadvError("--target needs one label a row. With several, losing any is a success.")
+        raise ZhadvError("--target needs one label per row. With several, losing any is a success.")
     if isinstance(train, bool):
         # One class teaches nothing, and `query` can do without.
         learnable = train and len(profile.classes) + profile.multi_label > 1

@@ -12,18 +12,24 @@ from multiprocessing.connection import Connection
 from zhadv.core.record import Record
 from zhadv.execution.job import Job
 from zhadv.execution.local import Usage
-from zhadv.execution.shards import SHARDS_AHEAD_PER_WORKER, Pool, Shard, ShardRunner, share_limits
+from zhadv.execution.shards import (
+    SHARDS_AHEAD_PER_WORKER,
+    Shard,
+    ShardRunner,
+    WorkerPool,
+    share_limits,
+)
 
 
 @contextmanager
-def on_processes(job: Job, count: int) -> Iterator[Pool]:
+def on_processes(job: Job, count: int) -> Iterator[WorkerPool]:
     job, count = share_limits(job, count)
     spawn = multiprocessing.get_context("spawn")
     lifeline, holder = spawn.Pipe(duplex=False)
     threads = max(1, (os.cpu_count() or 1) // count)
     pool = ProcessPoolExecutor(count, spawn, _start_process, (job, lifeline, threads))
     try:
-        yield Pool(
+        yield WorkerPool(
             lambda shard: pool.submit(_run_in_process, shard), count * SHARDS_AHEAD_PER_WORKER
         )
     except BaseException:

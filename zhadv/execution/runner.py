@@ -15,7 +15,7 @@ from zhadv.core.settings import AttackSettings
 from zhadv.execution.job import Job
 from zhadv.execution.local import LocalRunner, Usage
 from zhadv.execution.query_cache import QueryCache
-from zhadv.execution.shards import Pool, Shard
+from zhadv.execution.shards import Shard, WorkerPool
 from zhadv.execution.victims import is_live
 from zhadv.plugins.context import Context
 
@@ -37,13 +37,13 @@ class PooledRunner(LocalRunner):
 
     def __init__(self, job: Job, context: Context, workers: int, scheduler: str | None) -> None:
         if any(map(is_live, job.victims)):
-            raise ZhadvError("Workers load their own victim, so name it: py:FILE:NAME, say.")
+            raise ZhadvError("Workers load their own victim, so name it, for example py:FILE:NAME.")
         super().__init__(job, context)
         self._workers, self._scheduler = workers, scheduler
         self._spent: Counter[str] = Counter()
 
     @cached_property
-    def _pool(self) -> Pool:
+    def _pool(self) -> WorkerPool:
         if self._scheduler:
             from zhadv.execution.cluster import on_cluster
 

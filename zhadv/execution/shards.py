@@ -26,7 +26,7 @@ class Shard(NamedTuple):
     victim: int | None
 
 
-class Pool(NamedTuple):
+class WorkerPool(NamedTuple):
     submit: Callable[[Shard], "Future[tuple[list[Record], Usage]]"]
     #: How many shards may be out at once.
     ahead: int

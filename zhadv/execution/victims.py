@@ -9,6 +9,7 @@ from typing import Any
 from zhadv.core.components import AnswerDefence
 from zhadv.core.errors import ZhadvError
 from zhadv.core.files import PathLike
+from zhadv.core.parts import Part
 from zhadv.core.victim import Victim
 from zhadv.core.victim_spec import VictimSpec
 from zhadv.engine.answers.checked_victim import CheckedVictim
@@ -75,8 +76,7 @@ def open_victim(
         guard = None
         if spec.defence:
             resources = context.for_defence() if context else Context(device=spec.device)
-            parts = spec.defence.split(",") if isinstance(spec.defence, str) else [spec.defence]
-            for part in reversed(parts):
+            for part in reversed(_defences(spec)):
                 defence = call_factory("defence", part, spec.options, resources)
                 if not isinstance(defence, AnswerDefence):
                     from zhadv.plugins.victims.defended import DefendedVictim
@@ -90,6 +90,10 @@ def open_victim(
     except BaseException:
         model.close()
         raise
+
+
+def _defences(spec: VictimSpec) -> Sequence[Part]:
+    return spec.defence.split(",") if isinstance(spec.defence, str) else [spec.defence]
 
 
 def _checked(guard: AnswerDefence | None, *arguments: Any) -> CheckedVictim:
@@ -116,15 +120,15 @@ def victim_file(victim: VictimLike) -> Path | None:
 
 
 def defence_files(victim: VictimLike) -> dict[str, Path]:
-    """The files that the victim's defence reads, by the name of the option that gives each."""
-    spec = victim_spec(victim)
-    if not isinstance(spec.defence, str) or not (given := spec.options.get(spec.defence)):
-        return {}
-    declared = getattr(registry().load("defence", spec.defence), "Options", None)
-    names = (
-        [each.name for each in fields(declared) if each.metadata.get("is_file")] if declared else []
-    )
-    return {name: Path(given[name]) for name in names if given.get(name)}
+    """The files that the victim's defences read, by the option that gives each: `restore.words`."""
+    spec, files = victim_spec(victim), {}
+    for defence in _defences(spec):
+        if isinstance(defence, str) and (given := spec.options.get(defence)):
+            declared = getattr(registry().load("defence", defence), "Options", None)
+            for option in fields(declared) if declared else ():
+                if option.metadata.get("is_file") and given.get(option.name):
+                    files[f"{defence}.{option.name}"] = Path(given[option.name])
+    return files
 
 
 def with_victim_file(spec: VictimSpec, copy: Path) -> VictimSpec:

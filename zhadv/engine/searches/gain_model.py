@@ -61,12 +61,12 @@ class GainModel:
                 residuals -= effect[own]
         squares = residuals**2
         noise = SPREAD_SHRINKAGE * squares.sum() / len(tried)
-        doubts = [
+        variances = [
             overall / (tries + SHRINKAGE) ** 2
             + (np.bincount(own, squares, len(tries)) + noise) / (tries + SPREAD_SHRINKAGE)
             for own, tries in zip(members, counts, strict=True)
         ]
-        mean, variance = self._summed(effects), self._summed(doubts) / len(doubts)
+        mean, variance = self._summed(effects), self._summed(variances) / len(variances)
         # A measured gain changes only a little beside other edits.
         mean[tried], variance[tried] = gains, variance[tried] / 4
         return mean, np.sqrt(variance)

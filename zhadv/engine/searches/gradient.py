@@ -70,9 +70,9 @@ class _Descent:
     def run(self, patience: float) -> Asking[Outcome]:
         task, goal = self._task, self._task.goal
         # An easy row falls at once to the best-ranked edits.
-        bold = self._filled(task.original, task.edit_budget)
-        if bold.proposals and goal.met_by(*(yield [bold])):
-            return (yield from undo_needless(task, bold)), "flipped"
+        filled = self._filled(task.original, task.edit_budget)
+        if filled.proposals and goal.met_by(*(yield [filled])):
+            return (yield from undo_needless(task, filled)), "flipped"
         stalls = idle = 0
         while stalls < patience and idle <= STEPS:
             exchanges = self._best.cost >= task.edit_budget or bool(idle and self._queue)

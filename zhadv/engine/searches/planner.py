@@ -19,7 +19,7 @@ OPTIMISM = 0.3
 JITTER = 0.1
 PROBE_JITTER = 0.5
 # A row is out of reach when even this many deviations on every candidate would not break it.
-LAST_CHANCE = 0.9
+GIVE_UP_DEVIATIONS = 0.9
 # Draws that may repeat an earlier draft before the planner gives up.
 MAX_REPEATS = 20
 # The belief starts again when the victim turns out this many times surer than it seemed.
@@ -30,8 +30,8 @@ TRUSTED_TEMPERATURE = 1.5
 MISFIT = 0.05
 # The same error, in log-odds, when the answer gives only a bound.
 LABEL_NOISE = 0.15
-# The prior's deviation along each surrogate's opinion, as a share of that opinion.
-OPINION_SHARE = 0.4
+# The prior's deviation along each surrogate's gains, as a share of those gains.
+MEMBER_SHARE = 0.4
 # The deviation, in log-odds, that all the edits of one strategy share.
 STRATEGY = 0.1
 # The deviation that the edits at one place share: in log-odds, plus a share of the expected gain.
@@ -136,7 +136,9 @@ class Planner:
         if self._temperature > TRUSTED_TEMPERATURE:
             return False
         belief = self._belief
-        return self._shortfalls(belief.mean + LAST_CHANCE * np.sqrt(belief.variance)).min() > 0
+        return (
+            self._shortfalls(belief.mean + GIVE_UP_DEVIATIONS * np.sqrt(belief.variance)).min() > 0
+        )
 
     def _upper_bounds(self, jitter: float, noise: float = 0.0) -> np.ndarray:
         """(rivals, candidates). `noise` moves even those that are known for sure."""
@@ -162,7 +164,7 @@ def _initial_belief(task: Task, prior: Prior) -> Belief:
         (shortlist.strategies, np.full(len(shortlist), STRATEGY)),
         (np.take(word_at, starts), place),
         (starts, place),
-        (numbered(shortlist.replacements), prior.doubt),
+        (numbered(shortlist.replacements), prior.deviation),
         (np.arange(len(shortlist)), OWN + OWN_SHARE * size),
     ]
-    return Belief(prior.gains, OPINION_SHARE * prior.opinions, groups)
+    return Belief(prior.gains, MEMBER_SHARE * prior.member_gains, groups)

@@ -9,18 +9,18 @@ import numpy as np
 
 from zhadv.core.surrogate import Surrogate
 from zhadv.engine.candidates import Candidates
-from zhadv.engine.searches.shortlist import Contest, Scope, best_at_each_position, offered
+from zhadv.engine.searches.shortlist import RivalClasses, Scope, best_at_each_position, offered
 from zhadv.engine.task import Task
 
 # All in log-odds.
 USUAL_DISTANCE = 3.0
 USUAL_GAIN = 0.5
 # The deviation of a replacement's gain, if the surrogates have weighed it.
-WEIGHED_DOUBT = 0.3
+WEIGHED_DEVIATION = 0.3
 # Without surrogates: for a replacement too rare for any model to know.
-RARE_DOUBT = 0.15
+RARE_DEVIATION = 0.15
 # And for a common one, which may argue for any class.
-COMMON_DOUBT = 0.65
+COMMON_DEVIATION = 0.65
 COMMON_FREQUENCY = 20_000
 INSERTION_SHARE = 0.5
 # The same few thousand replacements make up most of every text's candidates.
@@ -36,10 +36,10 @@ class Prior:
     distances: np.ndarray
     #: (rivals, candidates).
     gains: np.ndarray
-    #: (opinions, rivals, candidates): the gains as each source of advice sees them.
-    opinions: np.ndarray
+    #: (members, rivals, candidates): the gains as each surrogate predicts them.
+    member_gains: np.ndarray
     #: (candidates,): the deviation that is due to the replacement itself.
-    doubt: np.ndarray
+    deviation: np.ndarray
 
 
 class SurrogatePrior:
@@ -48,19 +48,19 @@ class SurrogatePrior:
         self._shares = np.divide(surrogate.weights, sum(surrogate.weights))
 
     def __call__(self, task: Task, scope: Scope) -> Prior:
-        contest = Contest(self._surrogate, task, task.goal.anchor)
-        known = task.goal.distance_ranges(task.goal.before, contest.rivals)
-        shortlist = contest.shortlist(task, scope, known)
+        classes = RivalClasses(self._surrogate, task, task.goal.anchor)
+        known = task.goal.distance_ranges(task.goal.before, classes.rivals)
+        shortlist = classes.shortlist(task, scope, known)
         views = self._surrogate.member_logits(task.document.text, shortlist.changes)
-        by_member = np.array([contest.distances(logits) for logits in views])
+        by_member = np.array([classes.distances(logits) for logits in views])
         distances = (by_member.T @ self._shares).T
         return Prior(
             shortlist,
-            list(contest.rivals),
+            list(classes.rivals),
             np.maximum(distances[:, 0], 1),
             distances[:, :1] - distances[:, 1:],
             by_member[..., :1] - by_member[..., 1:],
-            np.full(len(shortlist), WEIGHED_DOUBT),
+            np.full(len(shortlist), WEIGHED_DEVIATION),
         )
 
 
@@ -89,7 +89,7 @@ class UntrainedPrior:
             np.full(len(rivals), USUAL_DISTANCE),
             gains,
             gains[None],
-            RARE_DOUBT + (COMMON_DOUBT - RARE_DOUBT) * self._commonness(shortlist),
+            RARE_DEVIATION + (COMMON_DEVIATION - RARE_DEVIATION) * self._commonness(shortlist),
         )
 
     def _commonness(self, shortlist: Candidates) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 from zhadv.core.chunks import by_count, rotated
 from zhadv.core.rows import label_names
 from zhadv.core.surrogate import Surrogate
-from zhadv.engine.candidates import Candidates, Source, pools_at
+from zhadv.engine.candidates import Candidates, PoolAt, pools_at
 from zhadv.engine.task import Task
 
 # Log-odds given up for each point of closeness, so that the easier read wins a near tie.
@@ -60,7 +60,7 @@ def offered(task: Task, scope: Scope) -> Candidates:
         strategies = [pair for pair in strategies if pair[1].tried_first] or strategies
     # Making candidates only to drop them is slow, so the strategies take turns as well.
     asked = max(FEWEST_STRATEGIES, len(strategies) * most // AMPLE_AT_A_POSITION)
-    sources: list[Source] = []
+    sources: list[PoolAt] = []
     for turn, some in enumerate(by_count(positions, POSITIONS_AT_ONCE)):
         kinds, chosen = zip(*rotated(strategies, asked, turn), strict=True)
         by_position = zip(*(pools_at(task, strategy, some) for strategy in chosen), strict=True)
@@ -110,7 +110,7 @@ def best_at_each_position(candidates: Candidates, values: np.ndarray, count: int
     return candidates.take(kept.nonzero()[0]).distinct()
 
 
-class Contest:
+class RivalClasses:
     """The class to push against, and the rivals to push towards, among a surrogate's classes."""
 
     def __init__(self, surrogate: Surrogate, task: Task, anchor: str | None = None) -> None:

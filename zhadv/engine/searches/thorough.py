@@ -34,8 +34,9 @@ FLAT_ROUNDS = 3
 # rounds, it would need more than `PATIENCE` times as many again.
 FEWEST_ROUNDS = 24
 PATIENCE = 8
-# It must also have further to go than this share of its best gain, for the root of its edits.
-LUCKY_SHARE = 0.5
+# It must also have further to go than this share of its best gain, times the square root of the
+# edit budget.
+UNSEEN_GAIN_SHARE = 0.5
 # From this share of edits with no effect at all, the victim is taken to have a preprocessor.
 UNDONE_SHARE = 0.25
 
@@ -89,14 +90,14 @@ class _Climb:
         return self._best, "resisted"
 
     def _far(self, left: float) -> bool:
-        """Whether even a lucky find would leave the row unbroken.
+        """Whether even a better edit than those tried would leave the row unbroken.
 
         If most edits change nothing, a preprocessor undoes them, and the gains so far say
         nothing of the one that it misses.
         """
         gains = self._model.gains[~np.isnan(self._model.gains)]
-        lucky = LUCKY_SHARE * gains.max(initial=0) * np.sqrt(self._task.edit_budget)
-        return bool(left > lucky and np.mean(gains == 0) < UNDONE_SHARE)
+        unseen = UNSEEN_GAIN_SHARE * gains.max(initial=0) * np.sqrt(self._task.edit_budget)
+        return bool(left > unseen and np.mean(gains == 0) < UNDONE_SHARE)
 
     def _round(self) -> Asking[None]:
         base = self._base()
@@ -127,8 +128,8 @@ class _Climb:
         costs = self._offered.costs
         values = (mean + deviation * draws) / costs
         tried = self._tried.setdefault(base.text, np.zeros(len(mean), dtype=bool))
-        too_dear = costs > self._task.edit_budget - base.cost
-        values[tried | too_dear | ~self._offered.free_beside(base)] = -np.inf
+        too_costly = costs > self._task.edit_budget - base.cost
+        values[tried | too_costly | ~self._offered.free_beside(base)] = -np.inf
         top = np.argpartition(-values, min(16 * BATCH, len(values) - 1))[: 16 * BATCH]
         top = top[np.argsort(-values[top], kind="stable")]
         chosen: list[int] = []

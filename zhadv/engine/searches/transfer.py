@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from zhadv.core.surrogate import Surrogate
-from zhadv.engine.searches.shortlist import READABILITY, Contest, Scope
+from zhadv.engine.searches.shortlist import READABILITY, RivalClasses, Scope
 from zhadv.engine.task import Outcome, Task
 
 SCOPE = Scope(breadth=4, fewest_positions=12, depth=4, rivals=2)
@@ -23,11 +23,11 @@ class TransferSearch:
 
     def edit(self, task: Task) -> Outcome:
         draft = task.original
-        contest = Contest(self._surrogate, task)
-        shortlist = contest.shortlist(task, SCOPE)
+        classes = RivalClasses(self._surrogate, task)
+        shortlist = classes.shortlist(task, SCOPE)
         bonus = READABILITY * shortlist.closeness
         step = math.ceil(task.edit_budget / ROUNDS)
-        values, gains = None, np.zeros((len(contest.rivals), len(shortlist)))
+        values, gains = None, np.zeros((len(classes.rivals), len(shortlist)))
         while left := task.edit_budget - draft.cost:
             fits = shortlist.free_beside(draft) & (shortlist.costs <= left)
             if not len(free := fits.nonzero()[0]):
@@ -36,7 +36,7 @@ class TransferSearch:
                 count = FEWEST_RESCORED + RESCORED_PER_EDIT * left
                 free = free[np.argsort(-values[free], kind="stable")[:count]]
             changes = shortlist.changes_on(draft, free)
-            distances = contest.distances(self._surrogate.logits(draft.text, changes))
+            distances = classes.distances(self._surrogate.logits(draft.text, changes))
             gains[:, ~fits] = 0
             gains[:, free] = distances[:, :1] - distances[:, 1:]
             rival = (distances[:, 0] - shortlist.reach(gains, left)).argmin()

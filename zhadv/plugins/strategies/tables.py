@@ -6,7 +6,7 @@ from itertools import product
 from math import prod
 
 from zhadv.core.pools import PlacedPool, Pool, WordChange
-from zhadv.core.text import Document
+from zhadv.core.text import LONGEST_WORD, Document
 from zhadv.dictionaries.dictionary import Candidate
 from zhadv.dictionaries.sounds import blurred, toneless
 from zhadv.plugins.context import Context
@@ -17,8 +17,6 @@ from zhadv.plugins.strategies.base import (
     narrowed,
 )
 
-# A longer word is unreadable once all its characters are replaced.
-LONGEST_WHOLE_WORD = 4
 # A table's phrase may span this many words of the text.
 WORDS_IN_A_PHRASE = 3
 
@@ -79,7 +77,8 @@ class TableStrategy(WordStrategy):
             return
         if word in self._originals:
             yield from (narrowed(word, *found) for found in self._candidates(word))
-        if self.inside_words and len(word) <= LONGEST_WHOLE_WORD:
+        # A longer word is unreadable once all its characters are replaced.
+        if self.inside_words and len(word) <= LONGEST_WORD:
             yield from self.whole_word(word)
 
     def whole_word(self, word: str) -> list[WordChange]:

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from zhadv.core.components import Reading
 from zhadv.core.pools import WordChange
-from zhadv.core.text import is_han
+from zhadv.core.text import LONGEST_WORD, is_han
 from zhadv.engine.constraints.legibility import FAMILIAR_FREQUENCY
 from zhadv.plugins.context import Context
 from zhadv.plugins.strategies.base import CACHED_WORDS, WordStrategy, closest_first
@@ -13,7 +13,6 @@ from zhadv.plugins.strategies.characters import HomophoneStrategy, MartianStrate
 from zhadv.plugins.strategies.pinyin import INITIALS, WHOLE_WORD
 from zhadv.plugins.strategies.rebus import RebusStrategy
 from zhadv.plugins.strategies.spelling import spellings
-from zhadv.plugins.strategies.tables import LONGEST_WHOLE_WORD
 from zhadv.plugins.strategies.traditional import TraditionalStrategy
 
 # The closeness of initials that bring one word to mind (wx), and of one initial that does (微x).
@@ -50,7 +49,7 @@ class WholeWordStrategy(WordStrategy):
         return []  # each character is read back by its own strategy
 
     def char_changes(self, word: str, index: int) -> Sequence[WordChange]:
-        if not (1 < len(word) <= LONGEST_WHOLE_WORD and all(map(is_han, word))):
+        if not (1 < len(word) <= LONGEST_WORD and all(map(is_han, word))):
             return ()
         changes = self._forms(word).copy()
         syllable = self.dictionary.syllables(word)[index]
