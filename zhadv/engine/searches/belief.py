@@ -51,16 +51,15 @@ class Belief:
         An exact score gives `low == high`, and the update is Kalman's. A rounded score or a bare
         label gives an interval, and the belief takes the moments of the truncated Gaussian.
         """
-        picked = np.zeros(self.mean.shape[1])
-        picked.put(chosen, 1)
         vectors = self._vectors[:, : self._used]
-        loadings = vectors @ picked
+        loadings = vectors.take(chosen, axis=2).sum(axis=2)
         loadings[:, self._factors :] *= -1
         covariance = (loadings[:, None] @ vectors)[:, 0]
-        sums = np.bincount(self._ids.ravel(), (self._deviations * picked).ravel(), self._groups)
-        covariance += (self._deviations * sums.take(self._ids)).sum(axis=0)
+        ids, deviations = self._ids.take(chosen, axis=1), self._deviations.take(chosen, axis=1)
+        sums = np.bincount(ids.ravel(), deviations.ravel(), self._groups)
+        covariance += np.einsum("ge,ge->e", self._deviations, sums.take(self._ids))
         steps = []
-        totals = (covariance @ picked).tolist(), (self.mean @ picked).tolist()
+        totals = (each.take(chosen, axis=1).sum(axis=1).tolist() for each in (covariance, self.mean))
         for prior, expected, least, most in zip(*totals, low, high, strict=True):
             spread = math.sqrt(max(prior, 0) + noise**2)
             shift, left = truncated_moments((least - expected) / spread, (most - expected) / spread)

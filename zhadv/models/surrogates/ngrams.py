@@ -34,6 +34,9 @@ CACHED_REPLACEMENTS = 100_000
 # A search seeks out the largest weights, and a rare term's is mostly chance that the victim does
 # not share. A term seen in this many texts keeps half of its weight.
 HALF_TRUSTED_AT = 10
+# The filter of known terms has two to this power flags: few enough for the processor's cache.
+FILTER_BITS = 19
+_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)  # the usual multiplier for hashing
 _KEY_BITS = np.uint64(21)  # enough for any code point
 # Stands for the ends of a text. It is no code point, so no pair with it is known.
 _EDGE = np.uint64(0x1FFFFF)
@@ -43,6 +46,10 @@ def _code_points(text: str) -> np.ndarray:
     """With ASCII letters in lower case, as most victims read them."""
     lowered = text.encode().lower().decode()
     return np.frombuffer(lowered.encode("utf-32-le"), dtype=np.uint32).astype(np.uint64)
+
+
+def _hashes(keys: np.ndarray) -> np.ndarray:
+    return (keys * _GOLDEN_RATIO >> np.uint64(64 - FILTER_BITS)).view(np.int64)
 
 
 class LinearSurrogate(ABC):
@@ -73,11 +80,23 @@ class LinearSurrogate(ABC):
         return (totals[:-1] / np.sqrt(np.maximum(totals[-1], 1)) + self._bias[:, None]).T
 
     def _weights_of(self, keys: np.ndarray) -> np.ndarray:
-        return self._weights.take(find_keys(self._keys, keys), axis=0)
+        return self._weights.take(self._rows_of(keys), axis=0)
+
+    def _rows_of(self, keys: np.ndarray) -> np.ndarray:
+        """Most pairs that an edit makes are unknown, and a Bloom filter spares their search."""
+        rows, likely = np.full(len(keys), -1), self._filter.take(_hashes(keys)).nonzero()[0]
+        rows[likely] = find_keys(self._keys, keys.take(likely))
+        return rows
+
+    @cached_property
+    def _filter(self) -> np.ndarray:
+        flags = np.zeros(1 << FILTER_BITS, dtype=bool)
+        flags[_hashes(self._keys)] = True
+        return flags
 
     def _sums(self, texts: Sequence[str]) -> np.ndarray:
         owners, keys = self._owned_terms(texts)
-        rows, firsts = find_keys(self._keys, keys), owners.searchsorted(np.arange(len(texts)))
+        rows, firsts = self._rows_of(keys), owners.searchsorted(np.arange(len(texts)))
         sums = np.empty((len(texts), self._weights.shape[1]))
         step = max(1, SUMS_AT_ONCE // len(rows))
         for first in range(0, sums.shape[1], step):
@@ -215,7 +234,7 @@ class WordSurrogate(LinearSurrogate):
         offsets = lengths.cumsum() - lengths
         # A polynomial hash of each word, wrapping at 64 bits.
         places = (np.arange(len(codes)) - offsets.repeat(lengths)).astype(np.uint64)
-        return offsets, np.add.reduceat(codes * np.uint64(0x9E3779B97F4A7C15) ** places, offsets)
+        return offsets, np.add.reduceat(codes * _GOLDEN_RATIO**places, offsets)
 
     def _totals(self, text: str, changes: Sequence[Change]) -> np.ndarray:
         snippets = [text]
