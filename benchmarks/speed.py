@@ -1,4 +1,7 @@
-"""Times every command, recipe, scorer, strategy, model and victim kind, and the peers beside."""
+"""Times every command, recipe, scorer, strategy, model and victim kind, and the peers beside.
+
+The matrix of every job takes about an hour, and runs only if --parts names it.
+"""
 
 import compileall
 from argparse import BooleanOptionalAction
@@ -91,6 +94,7 @@ def peer_pipeline(given):
 PARTS = {
     "start-up": speed_peers.start_up,
     "attacks": speed_peers.peer_attacks,
+    "aegp": speed_peers.first_aegp,
     "audit": speed_peers.audit_own_time,
     "augment": speed_peers.peer_augment,
     "pipeline": peer_pipeline,
@@ -100,7 +104,7 @@ PARTS = {
 if __name__ == "__main__":
     arguments = parser(__doc__)
     add = arguments.add_argument
-    add("--parts", nargs="+", choices=PARTS, default=list(PARTS))
+    add("--parts", nargs="+", choices=PARTS, default=[p for p in PARTS if p != "matrix"])
     add("--corpora", nargs="+", default=["thucnews", "waimai"])
     add("--victims", nargs="+", default=["linear"])
     add("--peers", nargs="*", choices=ATTACKS, default=["openattack-pwws", "textattack"])
