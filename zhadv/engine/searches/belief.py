@@ -59,7 +59,9 @@ class Belief:
         sums = np.bincount(ids.ravel(), deviations.ravel(), self._groups)
         covariance += np.einsum("ge,ge->e", self._deviations, sums.take(self._ids))
         steps = []
-        totals = (each.take(chosen, axis=1).sum(axis=1).tolist() for each in (covariance, self.mean))
+        totals = (
+            each.take(chosen, axis=1).sum(axis=1).tolist() for each in (covariance, self.mean)
+        )
         for prior, expected, least, most in zip(*totals, low, high, strict=True):
             spread = math.sqrt(max(prior, 0) + noise**2)
             shift, left = truncated_moments((least - expected) / spread, (most - expected) / spread)

@@ -3,21 +3,23 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from zhadv.core.errors import ZhadvError
 from zhadv.core.rows import Corpus
 from zhadv.core.train_settings import TrainSettings
 from zhadv.models.classifiers.base import Classifier, Traits
-from zhadv.models.classifiers.features import fit_features
 from zhadv.models.classifiers.indicators import indicators
 from zhadv.models.classifiers.problems import problems
 from zhadv.models.logistic import fit_logistic
 from zhadv.models.many_classes import fit_each_class, log_count_ratio, too_many_classes
 from zhadv.runtime.classifiers.features import Features, SparseRows
 from zhadv.runtime.classifiers.linear import LinearModel, read_linear
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 INVERSE_PENALTY = 10.0
 # A hardened model spreads its weight over more features, so that no single one decides.
@@ -52,6 +54,9 @@ def fit(
     corpus: Corpus, settings: TrainSettings, traits: Traits | None, copies: int = 0
 ) -> LinearClassifier:
     """The last `copies` rows are disguises of the others, and do not weaken the penalty."""
+    # Imported here because it imports scipy, which predicting does not need.
+    from zhadv.models.classifiers.features import fit_features
+
     tfidf, features = fit_features(corpus, settings.unit, traits, copies)
     usual = HARDENED_INVERSE_PENALTY if traits else INVERSE_PENALTY
     inverse_penalty = usual * (1 - copies / len(corpus))
@@ -71,8 +76,8 @@ def fit(
 
 
 def _fit_many_classes(
-    features: csr_array, corpus: Corpus, settings: TrainSettings, inverse_penalty: float
-) -> tuple[csr_array, np.ndarray]:
+    features: "csr_array", corpus: Corpus, settings: TrainSettings, inverse_penalty: float
+) -> tuple["csr_array", np.ndarray]:
     count = len(corpus.classes)
     fit = partial(
         fit_each_class, inverse_penalty=inverse_penalty, naive_bayes=settings.model == "nbsvm"
@@ -85,7 +90,7 @@ def _fit_many_classes(
     return fit(features, indicators(corpus.labels, corpus.classes).T, count)
 
 
-def _nbsvm(features: csr_array, targets: np.ndarray, inverse_penalty: float) -> Fitted:
+def _nbsvm(features: "csr_array", targets: np.ndarray, inverse_penalty: float) -> Fitted:
     """Each class against the rest, on features scaled by their naive Bayes log-count ratio."""
     weights, biases, total = [], [], features.sum(axis=0)
     for target in range(targets.max() + 1) if targets.max() > 1 else [1]:

@@ -2,9 +2,9 @@
 
 import logging
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from zhadv.core.errors import import_extra
 from zhadv.core.progress import progress
@@ -12,14 +12,17 @@ from zhadv.core.rows import Corpus
 from zhadv.core.train_settings import TrainSettings
 from zhadv.models.classifiers.indicators import indicators
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
 logger = logging.getLogger("zhadv")
 
 SMOTE_NEIGHBOURS = 5
 
 
 def problems(
-    features: csr_array, corpus: Corpus, settings: TrainSettings
-) -> Iterator[tuple[csr_array, np.ndarray]]:
+    features: "csr_array", corpus: Corpus, settings: TrainSettings
+) -> Iterator[tuple["csr_array", np.ndarray]]:
     """Features and class numbers: one problem, or in multi-label data a binary one a label."""
     truth = indicators(corpus.labels, corpus.classes)
     columns = truth.T.astype(np.int64) if corpus.multi_label else truth.argmax(1)[None]
@@ -32,8 +35,10 @@ def problems(
             advance(1)
 
 
-def smote(features: csr_array, targets: np.ndarray, seed: int) -> tuple[csr_array, np.ndarray]:
+def smote(features: "csr_array", targets: np.ndarray, seed: int) -> tuple["csr_array", np.ndarray]:
     """Grow every class to the size of the largest."""
+    from scipy.sparse import csr_array
+
     over_sampling = import_extra("imblearn.over_sampling", "smote")
     counts = np.bincount(targets)
     if (counts == 1).any():
