@@ -4,7 +4,7 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-THRESHOLDS = (100_000, 20, 100)
+THRESHOLDS = (500_000, 20, 100)
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from zhadv.data.table import Cells, Table
 from zhadv.data.text_file import TextFile
 
 _NO_LIMIT = -1
+_raw_decode = json.JSONDecoder().raw_decode
 
 
 class ItemTable(Table):
@@ -97,6 +98,9 @@ def open_json(file: TextFile) -> ItemTable:
 
 def _parse(text: str, name: str, first_line: int) -> Any:
     try:
+        # Twice as quick as `loads`, which still handles outer white space and extra data.
+        if text.startswith("{") and (found := _raw_decode(text))[1] == len(text):
+            return found[0]
         return json.loads(text)
     except (ValueError, RecursionError) as error:
         line = first_line + getattr(error, "lineno", 1) - 1

@@ -27,7 +27,7 @@ _NEEDS_SHEET_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-F
 # openpyxl does not mark a text of whitespace alone as one to preserve.
 _TRIMMED = re.compile(r"[\x00-\x20]")
 # With `default`, a sheet's dates become text.
-_to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, default=str).encode
+to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, default=str).encode
 
 
 def write_records(path: PathLike | None, records: Iterable[Mapping[str, Any]]) -> None:
@@ -60,7 +60,13 @@ def _under_header(records: Iterable[Mapping[str, Any]]) -> Iterator[list[Any]]:
 
 def _write_json_lines(file: IO[str], records: Iterable[Mapping[str, Any]]) -> None:
     for record in records:
-        file.write(_to_json(record) + "\n")
+        file.write(to_json(record) + "\n")
+
+
+def write_lines(path: Path, lines: Iterable[str]) -> None:
+    """Lines that are ready, each with its ending."""
+    with writing(path) as draft, _create(draft) as file:
+        file.writelines(lines)
 
 
 def _create(path: Path, encoding: str = "utf-8") -> IO[str]:
@@ -75,7 +81,7 @@ def _write_json(path: Path, records: Iterable[Mapping[str, Any]]) -> None:
             return
         file.write("[")
         for at, record in enumerate(records):
-            file.write((",\n" if at else "\n") + _to_json(record))
+            file.write((",\n" if at else "\n") + to_json(record))
         file.write("\n]\n")
 
 

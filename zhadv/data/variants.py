@@ -1,8 +1,10 @@
 """Writes a dataset again with other texts, keeping its format and its other columns."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import tee
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from zhadv.core.files import PathLike, refuse_to_overwrite
 from zhadv.data.cells import cell_text
@@ -11,7 +13,7 @@ from zhadv.data.dataset import Dataset
 from zhadv.data.delimited import DelimitedTable
 from zhadv.data.fasttext import FastTextTable, fasttext_line
 from zhadv.data.formats import PARQUET
-from zhadv.data.output import TABULAR, write_plain, write_records, write_table
+from zhadv.data.output import TABULAR, to_json, write_lines, write_plain, write_records, write_table
 from zhadv.data.parquet import ParquetTable, write_parquet
 from zhadv.data.table import Cells
 
@@ -45,7 +47,18 @@ def write_variants(
         if len(names) == 1:
             return write_plain(path, _as_lines(dataset, records, None), None)
         return write_table(path, _as_lines(dataset, records, names))
+    if suffix == ".jsonl":
+        return write_lines(path, _json_lines(dataset, rows))
     return write_records(path, _as_objects(dataset, records))
+
+
+def _json_lines(dataset: Dataset, rows: Iterable[tuple[Cells, Sequence[str]]]) -> Iterator[str]:
+    """Encoding takes as long as drawing, so a record is encoded once, with a mark for its text."""
+    mark, (rows, again) = uuid4().hex, tee(rows)
+    marked = _as_objects(dataset, _with_texts(dataset, ((record, [mark]) for record, _ in again)))
+    for record, (_, texts) in zip(marked, rows, strict=True):
+        head, tail = to_json(record).split(f'"{mark}"')
+        yield "".join([f"{head}{to_json(text)}{tail}\n" for text in texts])
 
 
 def _with_texts(dataset: Dataset, rows: Iterable[tuple[Cells, Sequence[str]]]) -> Iterator[Cells]:

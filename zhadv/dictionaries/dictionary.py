@@ -67,6 +67,7 @@ class Dictionary:
         self.readings = lru_cache(CACHED_LOOK_UPS)(self._readings)
         self.syllables = lru_cache(CACHED_LOOK_UPS)(self._syllables)
         self.toned = lru_cache(CACHED_LOOK_UPS)(self._toned)
+        self._column = lru_cache(None)(self._read_column)
 
     def close(self) -> None:
         self._database.close()
@@ -257,5 +258,5 @@ class Dictionary:
         row = self._database.execute(query, values).fetchone()
         return row[0] if row else None
 
-    def _column(self, query: str, *values: str) -> frozenset[str]:
+    def _read_column(self, query: str, *values: str) -> frozenset[str]:
         return frozenset(value for (value,) in self._database.execute(query, values))
