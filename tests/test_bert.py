@@ -1,12 +1,10 @@
 """Fine-tuning and loading Hugging Face models."""
 
-import runpy
-from pathlib import Path
-
 import numpy as np
 import pytest
 import torch
 import transformers
+from tiny_bert import tiny_bert
 
 from zhadv.api.prediction import predict
 from zhadv.api.training import train
@@ -17,7 +15,6 @@ from zhadv.models.hub.loading import load_pretrained
 from zhadv.models.hub.masked_lm import MaskedLM
 from zhadv.models.hub.transformer_victim import TransformerVictim
 
-tiny_bert = runpy.run_path(Path(__file__).with_name("tiny_bert.py"))["tiny_bert"]
 CLASSIFIER = "AutoModelForSequenceClassification"
 PAIRS = [
     (who + cue, label) for who in "我你他" for cue, label in [("喜欢", "a"), ("讨厌", "b")]

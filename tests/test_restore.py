@@ -1,13 +1,12 @@
 import json
-import runpy
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise, product
-from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given, strategies as st
+from tiny_bert import tiny_bert
 
 from zhadv.api.attacking import attack
 from zhadv.api.prediction import predict
@@ -21,8 +20,6 @@ from zhadv.defence.restoring.restorer import Restorer
 from zhadv.runtime.decoding import Arcs, best_path
 from zhadv.runtime.storage import DESCRIPTION, TABLES
 from zhadv.runtime.tokens import BREAK
-
-tiny_bert = runpy.run_path(Path(__file__).with_name("tiny_bert.py"))["tiny_bert"]
 
 PIECES = [*"我你好很吃讨厌顺序讠寸伱學速渡的不，。 *·~$\n\0\u200b\u0301\ud800😀０ОI1@."]
 PIECES += ["hao", "chi", "xian", "a", "sb", "NBA", "love", "http://a.cn/", "女子", "12345"]
