@@ -141,6 +141,7 @@ def test_it_asks_for_the_versions_that_zhadv_does():
     declared = {*project["dependencies"], *project["optional-dependencies"]["export"]}
     asked = {f"{name}>={version}" for name, version in package.OLDEST.items()}
     assert asked - declared == {"tokenizers>=0.22"}  # transformers brings it
+    assert package.requirement("tokenizers") == "tokenizers>=0.22,<1"  # 1.0 has another interface
 
 
 def test_odd_labels_stay_text(tmp_path, monkeypatch):

@@ -31,6 +31,8 @@ OLDEST = {
     "onnxruntime": "1.20",
     "tokenizers": "0.22",
 }
+# Its version is a date, which says nothing of its interface.
+_DATED = ("regex",)
 _ALWAYS_NEEDED = ("numpy", "safetensors", "regex")
 # A package of such a name would replace a tool, or a library that it needs itself.
 _TAKEN = {*OLDEST, "zhadv", "pip", "setuptools", "packaging", "google", "protobuf", "flatbuffers"}
@@ -70,7 +72,14 @@ def check_destination(folder: Path) -> None:
 
 
 def requirements(contents: Contents) -> list[str]:
-    return [f"{name}>={OLDEST[name]}" for name in (*_ALWAYS_NEEDED, *contents.libraries)]
+    return [*map(requirement, (*_ALWAYS_NEEDED, *contents.libraries))]
+
+
+def requirement(name: str) -> str:
+    """A package may be installed years later, so it stays within one major version."""
+    oldest = OLDEST[name]
+    limit = "" if name in _DATED else f",<{int(oldest.partition('.')[0]) + 1}"
+    return f"{name}>={oldest}{limit}"
 
 
 def undeclared_libraries(contents: Contents) -> set[str]:

@@ -18,7 +18,7 @@ from zhadv.runtime.tokens import CODES, LATIN, NAT, TOKENS
 
 #: The evidence at which an occurrence is as likely as not.
 NEEDED = round(7.5 * NAT)
-#: Added for a word of one character, which has no other to vouch for it.
+#: Added for a word of one character, which has no other to support it.
 NEEDED_BY_ONE = 3 * NAT
 #: Log-odds for each nat of evidence. It is below 1, since the language model is too sure of itself.
 SLOPE = 0.35

@@ -13,7 +13,7 @@ import numpy as np
 from zhadv.runtime.arrays import as_columns, rows_at, span_sums
 from zhadv.runtime.folding import CACHED_RUNS, LONGEST_CACHED
 from zhadv.runtime.latin import LatinWords, is_everyday
-from zhadv.runtime.matching.steps import AS_SYLLABLE, MOST_SURPRISE, NOTHING, Steps
+from zhadv.runtime.matching.steps import AS_SYLLABLE, MAX_SURPRISE, NOTHING, Steps
 from zhadv.runtime.matching.surprise import Surprise
 from zhadv.runtime.scanning import Scan
 from zhadv.runtime.syllables import Piece, SyllableCutter, bare_letters
@@ -45,7 +45,7 @@ class LoosePinyin:
     def steps(self, scan: Scan, surprise: Surprise, form_of: np.ndarray) -> Steps:
         """A step for each syllable, unless the scan's own step for it has as much evidence."""
         start, end, row, letters = self._find(scan.batch.text)
-        evidence = (ANY_SYLLABLE + FOR_EACH_LETTER * letters).clip(max=MOST_SURPRISE)
+        evidence = (ANY_SYLLABLE + FOR_EACH_LETTER * letters).clip(max=MAX_SURPRISE)
         size = len(scan.batch.text)
         scanned = scan.spans.start[size:] * size + scan.spans.end[size:]
         own = np.isin(start * size + end, scanned) * span_sums(surprise.written, start, end)
@@ -93,7 +93,7 @@ class LoosePinyin:
         if (letters := word.translate(_AS_LETTERS)) != word:
             yield letters, range(len(word))
         if word not in self._words:
-            # A slip in a nasal ending, or a stretched letter: zhagn, homg, haooo.
+            # A typing error in a nasal ending, or a stretched letter: zhagn, homg, haooo.
             letters = _M_FOR_N.sub("n", letters.replace("gn", "ng"))
             starts = [at for at in range(len(word)) if not at or letters[at] != letters[at - 1]]
             yield "".join(letters[at] for at in starts), starts

@@ -10,10 +10,10 @@ from zhadv.runtime.channel import NO_READING, SOUNDS, TRADITIONAL
 from zhadv.runtime.scanning import Scanner
 from zhadv.runtime.tokens import CODES, NAT, code_points
 
-#: Past this cost, a reading is far-fetched, and each further nat counts twice.
+#: Past this cost, a reading is unlikely, and each further nat counts twice.
 FAR = 10 * NAT
 #: No reading costs more, after that.
-DEAREST = 16 * NAT
+MAX_COST = 16 * NAT
 #: Taken off for a homophone. A restorer must share its odds among dozens, and a matcher need not.
 SAME_SOUND = 3 * NAT
 #: The cost of a digit or a symbol for the letter that it looks like, or the other way round.
@@ -63,7 +63,7 @@ class ListReadings:
         for letter in filter(channel.rows.__contains__, string.ascii_uppercase):
             self.form_of[channel.rows[letter]] = ord(letter.lower())
 
-        row, column = np.nonzero(is_wanted[channel.tokens] & (channel.costs <= DEAREST))
+        row, column = np.nonzero(is_wanted[channel.tokens] & (channel.costs <= MAX_COST))
         leet = code_points(_LEET + " ").reshape(-1, 3)[:, :2]
         heard_row, sound = np.divmod(channel.sounds.astype(np.intp), SOUNDS)
         heard = np.r_[np.c_[self.form_of[heard_row], sound, channel.sound_costs], distant.sounds]
@@ -78,11 +78,11 @@ class ListReadings:
         lone, sound = form.clip(max=CODES - 1), channel.sound_of[code]
         is_homophone = (channel.sound_of[lone] == sound) & (sound > 0)
         cost = (cost + (cost - FAR).clip(0) - SAME_SOUND * is_homophone).clip(1)
-        kept = (cost <= DEAREST) & is_wanted[code] & (code != plain[lone])
+        kept = (cost <= MAX_COST) & is_wanted[code] & (code != plain[lone])
         form, cost, code = _unpacked(np.sort(_packed(form, cost, code)[kept]))
         #: The readings of all the forms, end to end.
         self.codes, self.costs = code.astype(np.uint16), cost.astype(np.uint8)
-        levels = DEAREST // NAT + 2
+        levels = MAX_COST // NAT + 2
         counts = np.bincount(
             form * levels + (cost + NAT - 1) // NAT + 1,
             minlength=(CODES + len(channel.forms)) * levels,
@@ -103,7 +103,7 @@ def _by_sound(heard: np.ndarray, sound_of: np.ndarray, is_wanted: np.ndarray) ->
     codes = np.flatnonzero(is_wanted)
     codes = codes[np.argsort(sound_of[codes], kind="stable")]
     counts = np.bincount(sound_of[codes], minlength=SOUNDS)
-    form, sound, cost = heard[heard[:, 2] <= DEAREST].T
+    form, sound, cost = heard[heard[:, 2] <= MAX_COST].T
     line, at, _ = ranges((np.cumsum(counts) - counts)[sound], counts[sound])
     return _packed(form, 0, cost)[line] | codes[at] << 16
 

@@ -25,7 +25,7 @@ from zhadv.runtime.trie import SYMBOLS
 #: The symbol of a piece that is nothing as it is written, such as a syllable. No word holds it.
 NOTHING = SYMBOLS - 1
 #: A very rare character is surely a disguise, but no more surely of this word than of another.
-MOST_SURPRISE = 12 * NAT
+MAX_SURPRISE = 12 * NAT
 #: The language model does not spell, so each letter or digit of a word counts this much.
 EACH_LETTER = 3 * NAT
 #: Added where a piece is read as another character, by what the piece is.
@@ -38,7 +38,7 @@ AS_DIGIT = -3 * NAT
 SMALL_INITIAL = round(10.5 * NAT)
 OTHER_INITIAL = 9 * NAT
 #: Letters in a longer run are initials only if the restorer thinks so too.
-MOST_LOOSE_INITIALS = 3
+MAX_LOOSE_INITIALS = 3
 #: Added for what is skipped before a step.
 SYMBOLS_BETWEEN = 2 * NAT
 SPACE_BETWEEN = 0
@@ -52,7 +52,7 @@ LONGEST_GAP = 24
 #: Added for exchanging two characters.
 SWAPPED = -2 * NAT
 #: Somebody has used a known phrase as a disguise, so each character is at least this surprising.
-LEAST_IN_A_PHRASE = 6 * NAT
+MIN_IN_A_PHRASE = 6 * NAT
 #: A character with a stronger link than this is neither a filler nor swapped.
 FIRM_LINK = 4 * NAT
 #: Model-written. Letters that are drawn with two symbols.
@@ -123,7 +123,7 @@ def _of_spans(scan: Scan, symbols: np.ndarray, surprise: Surprise, form_of: np.n
     form = np.where(tokens == LATIN, symbols[start], batch.codes[start])
     form = np.where(is_long | (form == ord(EMOJI)), form_of[row], form)
     is_syllable = is_long & (form >= CODES) & (surprise.tokens[start] == LATIN)
-    evidence = span_sums(surprise.written, start, end).clip(max=MOST_SURPRISE)
+    evidence = span_sums(surprise.written, start, end).clip(max=MAX_SURPRISE)
     disguised = evidence + np.select(
         [is_syllable, is_long, tokens > LATIN, tokens == NUMBER],
         [AS_SYLLABLE, AS_HALVES, AS_HAN, AS_DIGIT],
@@ -146,7 +146,7 @@ def _as_initials(scan: Scan) -> np.ndarray:
     codes, is_spelt = scan.batch.codes, scan.written.is_spelt
     start, end = runs(scan.batch.tokens == LATIN)
     run, at, _ = ranges(start, end - start)
-    is_short, text = end - start <= MOST_LOOSE_INITIALS, scan.batch.text
+    is_short, text = end - start <= MAX_LOOSE_INITIALS, scan.batch.text
     # The restorer finds a cost in leaving a longer run as it is, unless it is a real word.
     is_odd = scan.written.keep_cost[start] > 0
     shorts = zip(start[is_short].tolist(), end[is_short].tolist(), strict=True)
@@ -173,7 +173,7 @@ def _of_swaps(symbols: np.ndarray, surprise: Surprise) -> Steps:
     at = np.flatnonzero(han[:-1] & han[1:] & is_loose & (symbols[:-1] != symbols[1:]))
     inner, is_first = len(symbols) + np.arange(len(at)), np.arange(2 * len(at)) < len(at)
     start, read = np.r_[at, at + 1], np.r_[at + 1, at]
-    evidence = surprise.written[start].clip(max=MOST_SURPRISE) + SWAPPED * is_first
+    evidence = surprise.written[start].clip(max=MAX_SURPRISE) + SWAPPED * is_first
     places = np.r_[at, inner], np.r_[inner, at + 2], start, start + 1
     flags = np.ones(len(read), bool), is_first, ~is_first
     return Steps(*places, symbols[read], evidence, 0 * read, evidence, *flags)
@@ -186,9 +186,9 @@ def _of_phrases(phrases: Phrases, batch: Batch, surprise: Surprise, node: int) -
     # Misaligned pairs teach that a comma or half of a word is the word, so the floor counts only
     # what is written. `own` is shared among the characters that are read.
     is_content = (batch.tokens != BREAK) | (batch.codes == ord(EMOJI))
-    least = LEAST_IN_A_PHRASE * span_sums(is_content, *span).clip(max=length)
+    least = MIN_IN_A_PHRASE * span_sums(is_content, *span).clip(max=length)
     own = np.maximum(span_sums(surprise.written, *span), least)
-    each = (own // length).clip(max=MOST_SURPRISE)[:, None]
+    each = (own // length).clip(max=MAX_SURPRISE)[:, None]
     evidence = (each - changed * (phrases.cost // changed.sum(1))[:, None]).ravel()
     yes, places = np.ones(len(evidence), bool), (arcs.source, arcs.target, arcs.start, arcs.end)
     return Steps(*places, arcs.token, evidence, 0 * evidence, evidence, yes, yes, yes)
@@ -223,7 +223,7 @@ def _noise(scan: Scan, surprise: Surprise) -> tuple[np.ndarray, np.ndarray, np.n
 
 
 def _past(steps: Steps, start: np.ndarray, end: np.ndarray, added: np.ndarray) -> Steps:
-    """A twin of each of the sorted `steps` that follow a gap, which starts before the gap."""
+    """A copy of each of the sorted `steps` that follow a gap, which starts before the gap."""
     first, stop = (steps.source.searchsorted(end, side) for side in ("left", "right"))
     gap, at, _ = ranges(first, stop - first)
     return _moved(rows_at(steps, at), start[gap], added[gap])

@@ -119,7 +119,7 @@ class Walker:
             yield tried[block][owner[at]], reached, readings.costs[cell[at]]
 
     def _merged(self, walks: Walks) -> Walks:
-        """The best of those that will fare alike, so that their number cannot explode."""
+        """The best of those that will have the same future, so that their number cannot explode."""
         steps = self._steps
         keys = walks.node, steps.target[walks.last], steps.start[walks.first]
         order = np.lexsort((-walks.evidence, *keys))
