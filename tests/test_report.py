@@ -375,7 +375,8 @@ def test_a_comparison_opens_with_its_answer(opened, wide):
     ("attacked", "clean", "other", "gated", "incomplete", "outcome"),
     [
         (1, 0, 0, None, [], "better"),
-        (-1, 1, 0, None, [], "worse"),
+        (-1, 0, 0, None, [], "worse"),
+        (-1, 1, 0, None, [], "mixed"),
         (0, -1, 0, None, [], "worse"),
         (1, -1, 0, None, [], "mixed"),
         (0, 0, 0, None, [], "unclear"),
@@ -383,6 +384,7 @@ def test_a_comparison_opens_with_its_answer(opened, wide):
         (1, 0, 0, ["ham"], [], "unclear"),
         # A filter that blocks everything gains on the gated class.
         (1, 0, -1, ["spam"], [], "mixed"),
+        (-1, 0, 1, ["spam"], [], "mixed"),
     ],
 )
 def test_only_a_clear_difference_decides(attacked, clean, other, gated, incomplete, outcome):
@@ -391,6 +393,7 @@ def test_only_a_clear_difference_decides(attacked, clean, other, gated, incomple
         return dict(zip(("clean", "attacked"), found, strict=True))
 
     victim = {"victim": "m", "defence": None, "gated": gated, "incomplete": incomplete}
+    victim["failed"] = []
     classes = {"spam": both(0, attacked), "ham": both(other, other)}
     change = {"first": 0, "second": 1, "accuracy": both(clean, attacked), "classes": classes}
     for lang in ("en", "zh"):

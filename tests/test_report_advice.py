@@ -27,6 +27,9 @@ def tolerant(texts):
 def sturdy(texts):
     return ["诈骗" if "7" in text else "正常" for text in texts]
 
+def blocker(texts):
+    return ["诈骗" for text in texts]
+
 def broken(texts):
     raise ValueError("boom")
 """
@@ -106,6 +109,14 @@ def test_the_ci_command_gates_only_the_better_model_and_passes(zhadv, order):
     follow(zhadv, better["gate"], 1)
     (steps,) = advice(Path(Command.parse(better["gate"][1][0]).get("out"), "report.html"))
     assert "failed_baseline" in steps and not {"gate", "keep", "export"} & {*steps}
+
+
+@pytest.mark.parametrize(("gate", "code"), [("", 0), ("--fpr 0.25", 1)])
+def test_a_model_that_blocks_everything_is_never_preferred(zhadv, gate, code):
+    victims = "--victim py:models.py:blocker --victim py:models.py:exact"
+    _, exact = audited(zhadv, f"{victims} --only-label 诈骗 {gate}", code)
+    assert "harden" in exact and "prefer" not in exact
+    assert ("is-unfair" if gate else "is-mixed") in Path("audit/report.html").read_text("utf-8")
 
 
 def test_every_command_for_a_user_s_own_model_runs(zhadv):

@@ -1,16 +1,17 @@
 """Attacks a sample of the rows in every way, and gives one verdict."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from zhadv.auditing.findings import Findings
 from zhadv.auditing.folder import AuditFolder
 from zhadv.auditing.results import AuditSummary
 from zhadv.auditing.run import run_audit
 from zhadv.core.audit_settings import AuditSettings
-from zhadv.core.errors import ZhadvError
+from zhadv.core.errors import ZhadvError, unknown_name
 from zhadv.core.files import PathLike
 from zhadv.core.garbage import collecting_rarely
 from zhadv.core.source import Source
@@ -20,7 +21,7 @@ from zhadv.execution.runner import open_runner
 from zhadv.execution.victims import VictimLike
 from zhadv.plugins.strategies import declared_strategies
 from zhadv.reporting.page import write_page
-from zhadv.reporting.wording import Wording
+from zhadv.reporting.wording import LANGUAGES, Wording
 
 logger = logging.getLogger("zhadv")
 
@@ -56,10 +57,14 @@ def audit(
         audit("test.csv", "model", "audit", AuditSettings(fail_under=0.8))["verdict"]
     """
     settings, folder = settings or AuditSettings(), AuditFolder(out)
-    strategies = declared_strategies() | declared_strategies(settings.strategies)
-    write_report: Callable[..., None] = lambda *_: None  # noqa: E731
-    if lang is not None:
-        write_report = partial(write_page, folder.report, say=Wording(lang, strategies))
+    if lang is not None and lang not in LANGUAGES:
+        raise unknown_name("language", lang, LANGUAGES)
+
+    def write_report(findings: Sequence[Findings], summary: AuditSummary) -> None:
+        if lang is not None:
+            strategies = declared_strategies() | declared_strategies(settings.strategies)
+            write_page(folder.report, findings, summary, Wording(lang, strategies))
+
     audited: list[Any] = list(victims) if isinstance(victims, list | tuple) else [victims]
     if not audited:
         raise ZhadvError("An audit needs a victim.")

@@ -9,8 +9,9 @@ from zhadv.reporting.wording import Wording, points
 # A sentence that names more classes is too long to read. The table below it has them all.
 MOST_NAMED = 3
 
-#: "mixed" is better in one respect and worse in another. "unknown" is for an incomplete result.
-Outcome = Literal["better", "worse", "mixed", "unclear", "unknown"]
+#: "mixed" is better in one respect and worse in another. "unknown" is for an incomplete result,
+#: and "unfair" for a victim that flags more than `--fpr`, which raises its recall.
+Outcome = Literal["better", "worse", "mixed", "unclear", "unknown", "unfair"]
 
 
 class Judgement(NamedTuple):
@@ -23,7 +24,8 @@ def compare(summary: AuditSummary, change: Comparison, say: Wording) -> Judgemen
     """Only a difference whose interval leaves out zero counts.
 
     The measure is the recall under attack of the classes in the gate or, if it names none, the
-    accuracy under attack. A model that gains there and loses elsewhere is not simply better.
+    accuracy under attack. A model that gains there and loses elsewhere is not simply better,
+    whichever of the two comes first.
     """
     places = change["first"], change["second"]
     first, second = (summary["victims"][place] for place in places)
@@ -32,19 +34,25 @@ def compare(summary: AuditSummary, change: Comparison, say: Wording) -> Judgemen
     measures = {say("recall_of", label=label): classes[label]["attacked"] for label in gated}
     measures = measures or {say("accuracy"): accuracy["attacked"]}
     gains, loses = (any(_sign(each) == sign for each in measures.values()) for sign in (1, -1))
-    dropped = [
-        label
-        for label, both in classes.items()
-        if -1 in (_sign(both["clean"]), _sign(both["attacked"]))
-    ]
+    dropped, risen = (
+        [
+            label
+            for label, both in classes.items()
+            if sign in (_sign(both["clean"]), _sign(both["attacked"]))
+        ]
+        for sign in (-1, 1)
+    )
+    clean = _sign(accuracy["clean"])
 
     outcome: Outcome
     if first["incomplete"] or second["incomplete"]:
         outcome = "unknown"
+    elif "fpr" in (*first["failed"], *second["failed"]):
+        outcome = "unfair"
     elif gains:
-        outcome = "mixed" if loses or dropped or _sign(accuracy["clean"]) < 0 else "better"
-    elif loses or _sign(accuracy["clean"]) < 0:
-        outcome = "worse"
+        outcome = "mixed" if loses or dropped or clean < 0 else "better"
+    elif loses or clean < 0:
+        outcome = "mixed" if risen or clean > 0 else "worse"
     else:
         outcome = "unclear"
 

@@ -49,6 +49,8 @@ def baseline_lines(baseline: BaselineResult, say: Say) -> Iterator[str]:
         yield say("baseline_missing", **baseline)
     if baseline["replay"]["texts"]:
         yield say("replay", **baseline["replay"])
+    if baseline["replay"]["returned"]:
+        yield say("replay_returned", **baseline["replay"])
 
 
 def pair_lines(pairs: PairResults, say: Say) -> Iterator[str]:
