@@ -5,14 +5,19 @@ import time
 from itertools import cycle, islice
 
 from common import WORK, Table, half_file, parser, shuffled, write_pairs
+from speed_features import write_words
+from speed_jobs import WORDS
 from timing import run_zhadv
 from victims import victim_folder
 
 import zhadv
 from zhadv.models.folder import load_classifier
+from zhadv.plugins.assembly import load_recipe
 from zhadv.plugins.recipes import RECIPES
 
 OUT = WORK / "scaling" / "out.jsonl"
+# Characters in one text. The first size fills the caches, and the second shows the start-up.
+SIZES = (10, 10, 9000, 90_000)
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
@@ -23,17 +28,23 @@ def titles(given, rows):
     return write_pairs(OUT.with_name(f"titles-{rows}.jsonl"), numbered)
 
 
-def memory(given):
-    train = ["--train", half_file(given.data, "thucnews", "surrogate")]
-    commands = {
-        "attack": train,
+def streaming_commands(given, corpus):
+    """Each one's options."""
+    train = half_file(given.data, corpus, "surrogate")
+    write_words(train)
+    return {
+        "attack": ["--train", train],
         "augment": ["--variants", 1],
-        "restore": train,
-        "predict": ["--victim", victim_folder(given.data, "thucnews", "linear")],
+        "restore": ["--train", train],
+        "match": ["--train", train, "--words", WORDS],
+        "predict": ["--victim", victim_folder(given.data, corpus, "linear")],
     }
+
+
+def memory(given):
     files = [titles(given, rows) for rows in (1, 50_000, 500_000)]
     table = Table("Command", "50,000 rows, MB", "500,000 rows, MB", "Ratio")
-    for name, options in commands.items():
+    for name, options in streaming_commands(given, "thucnews").items():
         _, small, large = (run_zhadv(name, f, *options, "--out", OUT).megabytes for f in files)
         table.row(name, small, large, f"{large / small:.2f}")
 
@@ -72,13 +83,28 @@ def length(given):
     table = Table("Recipe", "500 characters, s", "5,000 characters, s", "Ratio", "Queries")
     for recipe in given.recipes:
         own, queries = [], []
-        for size in (500, 5000):
+        # The first size only fills the caches. A backward pass counts as the search's own time.
+        for size in (50, 500, 5000):
             victim = Timed(victim_folder(given.data, "waimai", "linear"))
+            asked = victim
+            if load_recipe(recipe).needs_gradients:
+                asked = victim_folder(given.data, "waimai", "textcnn")
             settings = zhadv.AttackSettings(recipe)
-            run = zhadv.attack([(text[:size], "0")], settings, victim=victim, train=train)
+            run = zhadv.attack([(text[:size], "0")], settings, victim=asked, train=train)
             own.append(run.meta["seconds"]["attack"] - victim.seconds)
             queries.append(next(run.records())["queries"])
-        table.row(recipe, *(f"{s:.2f}" for s in own), own[1] / own[0], json.dumps(queries))
+        table.row(recipe, *(f"{s:.2f}" for s in own[1:]), own[2] / own[1], json.dumps(queries[1:]))
+
+
+def long_text(given):
+    """The commands that stream rows, on one text of hotel reviews, less their start-up."""
+    text = "".join(text for text, _ in shuffled(given.data, "hotel", given.split))
+    table = Table("Command", "9,000 characters, s", "90,000 characters, s", "Ratio", "Peak MB")
+    for name, options in streaming_commands(given, "hotel").items():
+        files = (write_pairs(OUT.with_name("long.jsonl"), [(text[:size], "0")]) for size in SIZES)
+        _, start, short, long = (run_zhadv(name, f, *options, "--out", OUT) for f in files)
+        spent = [max(cost.seconds - start.seconds, 0.01) for cost in (short, long)]
+        table.row(name, *(f"{s:.2f}" for s in spent), spent[1] / spent[0], long.megabytes)
 
 
 def inside_bert(given):
@@ -94,12 +120,19 @@ def inside_bert(given):
     table.row(total, 100 * victim.seconds / total, 100 * run.summary["success_rate"])
 
 
-PARTS = {"memory": memory, "workers": workers, "length": length, "inside-bert": inside_bert}
+PARTS = {
+    "memory": memory,
+    "workers": workers,
+    "length": length,
+    "long-text": long_text,
+    "inside-bert": inside_bert,
+}
 
 if __name__ == "__main__":
     arguments = parser(__doc__)
     arguments.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
-    arguments.add_argument("--recipes", nargs="+", default=list(RECIPES), help="for length")
+    searches = [name for name in RECIPES if name != "padding"]  # which edits only the two ends
+    arguments.add_argument("--recipes", nargs="+", default=searches, help="for length")
     given = arguments.parse_args()
     for part in given.parts:
         PARTS[part](given)

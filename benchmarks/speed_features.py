@@ -19,6 +19,7 @@ def write_words(train):
     words = Counter(word for text, _ in read_pairs(train)[:2000] for word in segment(text))
     long = [word for word, _ in words.most_common() if len(word) > 1 and word.isalpha()]
     # The commonest words would flag every row.
+    WORDS.parent.mkdir(parents=True, exist_ok=True)
     WORDS.write_text("\n".join(long[100 : 100 + LISTED_WORDS]), "utf-8")
 
 

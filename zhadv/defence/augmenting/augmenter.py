@@ -16,8 +16,9 @@ from zhadv.core.parts import part_name
 from zhadv.core.slots import slot_bounds
 from zhadv.core.text import Document
 from zhadv.defence.augmenting.choices import Choices
-from zhadv.defence.augmenting.text_batch import TextBatch, runs
+from zhadv.defence.augmenting.text_batch import TextBatch, places_in_runs
 from zhadv.engine.task import Attack
+from zhadv.runtime.arrays import rows_at, stacked
 
 # For one text. It bounds the memory that a long text takes.
 MAX_VARIANTS = 1000
@@ -49,9 +50,6 @@ class _Edits(NamedTuple):
     start: np.ndarray
     end: np.ndarray
     choice: np.ndarray
-
-    def take(self, at: np.ndarray) -> "_Edits":
-        return _Edits(*(column[at] for column in self))
 
 
 class Augmenter:
@@ -96,7 +94,7 @@ class Augmenter:
                 break
             # Repeats are likely where there were some before, so each round draws more.
             each = count * (1 + attempt)
-            owners, numbers = runs(np.full(len(todo), each))
+            owners, numbers = places_in_runs(np.full(len(todo), each))
             drawn = self._draw(
                 batch, todo[owners], _mixed(_mixed(keys[todo], attempt)[owners], numbers)
             )
@@ -119,13 +117,13 @@ class Augmenter:
         order = np.argsort(first, kind="stable")
         # An edit of several characters may reach into an earlier one, or past the budget.
         kept = first[order] > np.append(-1, np.maximum.accumulate(last[order]))[:-1]
-        edits = edits.take(order[kept])
+        edits = rows_at(edits, order[kept])
         if self._attack.settings.unit == "char":
             costs = self._choices.take(edits.choice).cost
             if costs.max(initial=1) > 1:
                 spent = costs.cumsum()
                 spent -= (spent - costs)[np.searchsorted(edits.owner, edits.owner)]
-                edits = edits.take(spent <= batch.budgets[rows[edits.owner]])
+                edits = rows_at(edits, spent <= batch.budgets[rows[edits.owner]])
         return self._apply(batch, rows, self._rechecked(batch, rows, edits))
 
     def _rechecked(self, batch: TextBatch, rows: np.ndarray, edits: _Edits) -> _Edits:
@@ -154,7 +152,7 @@ class Augmenter:
                     kept[index] = False
                 else:
                     insort(accepted, edit)
-        return edits.take(kept)
+        return rows_at(edits, kept)
 
     def _allows(self, document: Document, accepted: list[Edit], edit: Edit, closeness: int) -> bool:
         proposals = [Proposal((edit,), closeness / 100)]
@@ -165,7 +163,7 @@ class Augmenter:
         """A text's open units, turned by a random step, are cut into one stretch for each edit, so
         that no unit is drawn twice."""
         counts = np.minimum(batch.budgets, batch.open_units)[rows]
-        owners, stretch = runs(counts)
+        owners, stretch = places_in_runs(counts)
         units, edits = batch.open_units[rows][owners], counts[owners]
         first = stretch * units // edits
         width = (stretch + 1) * units // edits - first
@@ -185,13 +183,13 @@ class Augmenter:
             table, at = self._choices.take(choice), at[hit]
             drawn = _Edits(owners[hit], at + table.start, at + table.end, choice)
             free = ~batch.is_locked(drawn.start, drawn.end)
-            found.append(drawn.take(free))
+            found.append(rows_at(drawn, free))
             missed = np.ones(len(keys), dtype=bool)
             missed[hit[free]] = False
             todo, keys = todo.compress(missed, axis=1), _mixed(keys[missed], 2)
             if not len(keys):
                 break
-        return _Edits(*map(np.concatenate, zip(*found, strict=True)))
+        return stacked(found)
 
     def _apply(self, batch: TextBatch, rows: np.ndarray, edits: _Edits) -> list[str]:
         """A variant is pieces of one buffer: its text up to an edit, the edit, and so on."""

@@ -8,15 +8,15 @@ import numpy as np
 from zhadv.core.slots import locked_slots, slot_bounds
 from zhadv.core.text import Document, segment
 from zhadv.engine.task import Attack, edit_budget
+from zhadv.runtime.arrays import ranges
 
 #: A word, and the index of one character in it.
 Place = tuple[str, int]
 
 
-def runs(lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def places_in_runs(lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For runs of these lengths laid end to end, each item's run and its place in it."""
-    owners = np.repeat(np.arange(len(lengths)), lengths)
-    return owners, np.arange(len(owners)) - (lengths.cumsum() - lengths)[owners]
+    return ranges(np.zeros_like(lengths), lengths)[:2]
 
 
 def _lengths(items: Sequence[str]) -> np.ndarray:
@@ -76,10 +76,9 @@ class TextBatch:
 
     def _segment(self, clauses: np.ndarray) -> None:
         starts = self._clause_bounds[clauses]
-        owners, offsets = runs(self._clause_bounds[clauses + 1] - starts)
-        offsets += starts[owners]
+        _, offsets, _ = ranges(starts, self._clause_bounds[clauses + 1] - starts)
         words = segment(self.codes[offsets].tobytes().decode("utf-32-le"))
-        word_at, self._place[offsets] = runs(_lengths(words))
+        word_at, self._place[offsets] = places_in_runs(_lengths(words))
         self._word_at[offsets] = word_at + len(self._words)
         self._words += words
 

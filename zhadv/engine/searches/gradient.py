@@ -110,10 +110,10 @@ class _Descent:
         for attempt in range(3 * TRIALS):  # some repeat an earlier draft
             trial = self._filled(base, cost) if attempt else task.fill(base, iter(proven), cost)
             added = [*map(self._offered.index, trial.proposals[len(base.proposals) :])]
-            for index in added if attempt else ():
-                values[self._offered.positions == self._offered.positions[index]] *= PLACE_DECAY
-                values[self._replacements == self._replacements[index]] *= REPLACEMENT_DECAY
-                values[index] = 0
+            if attempt and added:
+                values *= _decays(PLACE_DECAY, self._offered.positions, added)
+                values *= _decays(REPLACEMENT_DECAY, self._replacements, added)
+                values[added] = 0
             # Taking an edit back may leave the others spelling what a constraint forbids.
             if added and trial.text not in self._seen and not task.broken_rule(trial):
                 self._seen.add(trial.text)
@@ -159,3 +159,8 @@ class _Descent:
             return goal.target
         others = (name for name in scores if name != goal.anchor)
         return max(others, key=scores.__getitem__, default=None)
+
+
+def _decays(decay: float, groups: np.ndarray, tried: list[int]) -> np.ndarray:
+    """For each candidate, `decay` to the power of how many of the `tried` are in its group."""
+    return (decay ** np.bincount(groups[tried], minlength=groups.max() + 1))[groups]

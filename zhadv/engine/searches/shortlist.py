@@ -10,6 +10,7 @@ from zhadv.core.rows import label_names
 from zhadv.core.surrogate import Surrogate
 from zhadv.engine.candidates import Candidates, PoolAt, pools_at
 from zhadv.engine.task import Task
+from zhadv.runtime.arrays import ranges
 
 # Log-odds given up for each point of closeness, so that the easier read wins a near tie.
 READABILITY = 0.5
@@ -81,8 +82,8 @@ def _places(candidates: Candidates) -> tuple[np.ndarray, np.ndarray, np.ndarray]
     """The size of each position's group, and each candidate's group and place in that group."""
     firsts = candidates.group_starts
     sizes = np.concatenate([firsts[1:], [len(candidates)]]) - firsts
-    groups = np.arange(len(firsts)).repeat(sizes)
-    return sizes, groups, np.arange(len(groups)) - firsts.repeat(sizes)
+    groups, places, _ = ranges(np.zeros_like(sizes), sizes)
+    return sizes, groups, places
 
 
 def _thinned(candidates: Candidates, most: int) -> Candidates:
