@@ -11,7 +11,7 @@ from zhadv.engine.answers.gradients import Gradients
 from zhadv.engine.candidates import Candidates
 from zhadv.engine.draft import Draft
 from zhadv.engine.searches.gain_model import numbered
-from zhadv.engine.searches.shortlist import Scope, offered
+from zhadv.engine.searches.shortlist import Scope, offered, positive_order
 from zhadv.engine.searches.undo import undo_needless
 from zhadv.engine.task import Asking, Outcome, Task
 
@@ -124,10 +124,7 @@ class _Descent:
 
     def _filled(self, base: Draft, cost: int) -> Draft:
         """`base` and the candidates of the highest value, until it costs `cost`."""
-        values = self._values_at(base)
-        useful = np.flatnonzero(values > 0)
-        order = useful[np.argsort(-values[useful], kind="stable")]
-        return self._offered.fill(self._task, base, order, cost)
+        return self._offered.fill(self._task, base, positive_order(self._values_at(base)), cost)
 
     def _values_at(self, base: Draft) -> np.ndarray:
         """Each candidate's estimated gain for each unit that it costs."""

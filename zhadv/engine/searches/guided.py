@@ -34,6 +34,7 @@ class GuidedSearch:
     def search(self, task: Task) -> Asking[Outcome]:
         seen: dict[str, tuple[Draft, Answer]] = {}
         failures: list[tuple[float, Draft]] = []
+        distances: set[float] = set()
         for scope, until in STAGES:
             prior = self._prior(task, scope)
             if not prior.shortlist:
@@ -45,8 +46,9 @@ class GuidedSearch:
                     return (yield from undo_needless(task, draft)), "flipped"
                 planner.learn(draft, answer)
                 failures.append((task.goal.distance(answer), draft))
+                distances.add(failures[-1][0])
                 # Scores that never move say no more than bare labels do.
-                informative = len({distance for distance, _ in failures}) > len(failures) / 2
+                informative = len(distances) > len(failures) / 2
                 if not informative and len(failures) >= PROBE_AFTER:
                     yield from _probe(task, planner)
                 may_stop = self._gives_up and len(failures) >= FEWEST_ATTEMPTS_TO_GIVE_UP

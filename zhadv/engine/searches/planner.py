@@ -10,7 +10,7 @@ from zhadv.engine.draft import Draft, footprint
 from zhadv.engine.searches.belief import Belief
 from zhadv.engine.searches.gain_model import numbered
 from zhadv.engine.searches.priors import Prior
-from zhadv.engine.searches.shortlist import READABILITY, temperature
+from zhadv.engine.searches.shortlist import READABILITY, positive_order, temperature
 from zhadv.engine.task import Task
 
 # A candidate is valued at its mean gain plus this many deviations, as in an upper confidence bound.
@@ -68,7 +68,7 @@ class Planner:
         for repeats in range(self._repeats, MAX_REPEATS):
             bounds = self._upper_bounds(JITTER * (1 + repeats), 0.02 * repeats) - self._penalty
             values = bounds[self._nearest_rival(bounds)] / shortlist.costs
-            order = (-values).argsort(kind="stable")[: max(1, np.count_nonzero(values > 0))]
+            order = positive_order(values) if values.max() > 0 else values.argmax(keepdims=True)
             draft = shortlist.fill(task, task.original, order, task.edit_budget)
             if draft.text not in self._seen:
                 # The next draw starts with nearly the noise that this one needed.

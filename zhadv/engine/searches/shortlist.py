@@ -95,6 +95,12 @@ def _thinned(candidates: Candidates, most: int) -> Candidates:
     return candidates.take(np.flatnonzero(places % steps == candidates.positions % steps))
 
 
+def positive_order(values: np.ndarray) -> np.ndarray:
+    """The indices of the positive `values`, from the largest down."""
+    positive = (values > 0).nonzero()[0]
+    return positive[(-values[positive]).argsort(kind="stable")]
+
+
 def best_at_each_position(candidates: Candidates, values: np.ndarray, count: int) -> Candidates:
     """Each position's `count` best, for each row of `values`."""
     if not candidates:

@@ -39,11 +39,14 @@ class TableStrategy(WordStrategy):
         self._phrase_starts = {original[0] for original in self._originals if len(original) > 1}
         # Shared by all the words that hold a character, which keeps the cache of words small.
         self._placed = lru_cache(CACHED_CHARACTERS)(self._changes_at)
+        self._in_any_word = lru_cache(CACHED_CHARACTERS)(self._pool_in_any_word)
 
     def pools(self, document: Document, position: int) -> Sequence[PlacedPool]:
         text = document.text
         if self.by_sound and len(text) == 1:
             return self.without_context(text)
+        if document.unit == "char" and (pool := self._in_any_word(text[position])):
+            return [(position, pool)]
         pools = super().pools(document, position)
         if document.unit == "word" or text[position] not in self._phrase_starts:
             return pools
@@ -68,8 +71,7 @@ class TableStrategy(WordStrategy):
     def char_changes(self, word: str, index: int) -> Sequence[WordChange]:
         if len(word) > 1 and not self.inside_words:
             return ()
-        ambiguous = self.by_sound and len(self.dictionary.readings(word[index])) > 1
-        syllable = self.dictionary.syllables(word)[index] if ambiguous else None
+        syllable = self.dictionary.syllables(word)[index] if self._by_reading(word[index]) else None
         return self._placed(word[index], index, syllable)
 
     def word_changes(self, word: str) -> Iterator[WordChange]:
@@ -97,6 +99,15 @@ class TableStrategy(WordStrategy):
 
     def closest(self, word: str, index: int, count: int) -> list[Candidate]:
         return [Candidate(*change[2:]) for change in self.char_changes(word, index)[:count]]
+
+    def _by_reading(self, char: str) -> bool:
+        return self.by_sound and len(self.dictionary.readings(char)) > 1
+
+    def _pool_in_any_word(self, char: str) -> Pool | None:
+        """None for the few characters whose disguises depend on their word."""
+        if self.needs_word(char) or self._by_reading(char):
+            return None
+        return Pool(self.name, self._changes_by_char(char, 0))
 
     def _changes_at(self, char: str, index: int, syllable: str | None) -> list[WordChange]:
         found = self._candidates_read_as(char, syllable) if syllable else self._candidates(char)
