@@ -1,6 +1,6 @@
 """Times every command, recipe, scorer, strategy, model and victim kind, and the peers beside.
 
-The matrix of every job takes about an hour, and runs only if --parts names it.
+Two parts run only if --parts names them: same-jobs, and the matrix, which takes about an hour.
 """
 
 import compileall
@@ -94,21 +94,23 @@ def peer_pipeline(given):
 PARTS = {
     "start-up": speed_peers.start_up,
     "attacks": speed_peers.peer_attacks,
+    "same-jobs": speed_peers.same_jobs,
     "aegp": speed_peers.first_aegp,
     "audit": speed_peers.audit_own_time,
     "augment": speed_peers.peer_augment,
     "pipeline": peer_pipeline,
     "matrix": matrix,
 }
+PUBLISHED = ("start-up", "attacks", "aegp", "audit", "augment", "pipeline")
 
 if __name__ == "__main__":
     arguments = parser(__doc__)
     add = arguments.add_argument
-    add("--parts", nargs="+", choices=PARTS, default=[p for p in PARTS if p != "matrix"])
+    add("--parts", nargs="+", choices=PARTS, default=PUBLISHED)
     add("--corpora", nargs="+", default=["thucnews", "waimai"])
     add("--victims", nargs="+", default=["linear"])
     add("--peers", nargs="*", choices=ATTACKS, default=["openattack-pwws", "textattack"])
-    add("--other", type=Path, help="another checkout of zhadv, for the attacks and the audit")
+    add("--other", type=Path, help="another checkout of zhadv, to time beside this one")
     add("--other-libraries", type=Path, help="a folder of packages that only the other one needs")
     add("--other-home", type=Path, help="a ZHADV_HOME that the other checkout has filled")
     add("--texts", nargs="+", choices=TEXTS, default=list(TEXTS))

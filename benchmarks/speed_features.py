@@ -133,7 +133,8 @@ def defences(train, linear):
 
     yield restore("restore")
     yield restore("restore-words", words=WORDS)
-    yield restore("restore-pairs", write_disguises, pairs=PAIRS)
+    # The same pairs at every size, or each would be timed with its learning.
+    yield restore("restore-pairs", lambda rows: write_disguises(train), pairs=PAIRS)
     yield harden("harden", lambda rows: {})
     yield harden("harden-only-label", lambda rows: {"only_label": (guarded(rows),)})
     yield Job(

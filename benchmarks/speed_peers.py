@@ -20,6 +20,7 @@ from timing import BY_CPU, run_zhadv, seconds_of
 from victims import victim_folder
 
 import zhadv
+from zhadv.plugins.strategies import PAPER_STRATEGIES
 
 REPEATS = 5
 ATTACK_REPEATS = 3
@@ -108,6 +109,37 @@ def first_aegp(given):
         seconds[name], peak, _ = jobs.with_empty_cache(*command, **variables)
         ratio = f"{seconds[name] / seconds['this']:.1f}×"
         table.row(f"{name} checkout", seconds[name], peak, ratio)
+
+
+def same_jobs(given):
+    """Jobs that both checkouts have, on hotel reviews, with the paper's strategies and warm caches.
+
+    Models learn from waimai, which has the same labels and takes less time.
+    """
+    few, many = (jobs.rows_file(given, "hotel", count) for count in (100, 5000))
+    corpus = half_file(given.data, "waimai", "surrogate")
+    victim, train = ("--victim", victim_folder(given.data, "waimai", "linear")), ("--train", corpus)
+    strategies, out = ("--strategies", ",".join(PAPER_STRATEGIES)), ("--out", jobs.OUT)
+    attack = "attack", few, *train, *victim, *strategies, "--out", jobs.RUN, "--recipe"
+    commands = {
+        "dict": ("dict", "银行"),
+        "rank": ("rank", "请立即转账", *train),
+        **{name: (*attack, name) for name in ("aegp", "transfer", "query")},
+        "evaluate": ("evaluate", jobs.RUN, *victim),
+        "report": ("report", jobs.RUN, "--out", jobs.SCRATCH / "report.html"),
+        "augment": ("augment", many, *strategies, *out),
+        "restore": ("restore", many, *train, *out),
+        "predict": ("predict", many, *victim, *out),
+        "train": ("train", corpus, "--model", "linear", "--out", jobs.FOLDER),
+    }
+    costs = {name: [] for name in commands}
+    for variables in checkouts(given).values():
+        shutil.rmtree(jobs.FOLDER, ignore_errors=True)  # the other may not know its format
+        for name, command in commands.items():
+            costs[name].append(min(run_zhadv(*command, **variables) for _ in range(2)))
+    table = Table("Job", "This checkout, s", "MB", *["The other, s", "MB"] * bool(given.other))
+    for name, both in costs.items():
+        table.row(name, *(cell for c in both for cell in (f"{c.seconds:.2f}", c.megabytes)))
 
 
 def audit_own_time(given):

@@ -66,7 +66,7 @@ def query(given):
         for row in chain(*results.values()):
             recount(row, protect)
         rows = sample_file(given.data, corpus, given.split, QUERY_ROWS)
-        results |= {n: run_peer(n, rows, victim, QUERY["rate"], protect).rows for n in ATTACKS}
+        results |= {n: run_peer(n, rows, victim, QUERY["rate"], protect).rows for n in given.peers}
         for name, found in results.items():
             table.row(corpus, name, *figures(found))
         for name, found in results.items() if corpus == "cold" else ():
@@ -88,6 +88,7 @@ if __name__ == "__main__":
     arguments = parser(__doc__)
     arguments.add_argument("--parts", nargs="+", default=["blind", "query"])
     arguments.add_argument("--corpora", nargs="+", default=CORPORA)
+    arguments.add_argument("--peers", nargs="*", choices=ATTACKS, default=list(ATTACKS))
     given = arguments.parse_args()
     for part in given.parts:
         {"blind": blind, "query": query, "textfooler": textfooler}[part](given)
