@@ -135,8 +135,11 @@ def defences(train, linear):
     yield restore("restore-words", words=WORDS)
     # The same pairs at every size, or each would be timed with its learning.
     yield restore("restore-pairs", lambda rows: write_disguises(train), pairs=PAIRS)
-    yield harden("harden", lambda rows: {})
-    yield harden("harden-only-label", lambda rows: {"only_label": (guarded(rows),)})
+    # Its check is an audit of two models, and audits have jobs of their own.
+    yield harden("harden", lambda rows: {"check_rows": 0})
+    yield harden(
+        "harden-only-label", lambda rows: {"check_rows": 0, "only_label": (guarded(rows),)}
+    )
     yield Job(
         "command",
         "match",
