@@ -11,7 +11,7 @@ from zhadv import Edit, TrainSettings, VictimError, VictimSpec, apply_edits
 from zhadv.core.rows import Corpus
 from zhadv.engine.answers.checked_victim import CheckedVictim
 from zhadv.models.classifiers.neural import untrained
-from zhadv.plugins.victims.restored_changes import restored_changes
+from zhadv.plugins.victims.restored_changes import ChangeRestorer
 from zhadv.runtime.classifiers.batching import sorted_batches
 
 TEXT = "饭菜很好吃，送餐真快"
@@ -123,7 +123,7 @@ def test_a_change_is_estimated_as_the_defence_restores_it(text, data):
 
     start = data.draw(st.integers(0, len(text)))
     change = start, data.draw(st.integers(start, len(text))), data.draw(st.text("差*h", max_size=3))
-    seen, (restored,) = restored_changes(Undoing(), text, [change])
+    seen, (restored,) = ChangeRestorer(Undoing()).restored(text, [change])
     assert seen == read(text)
     assert changed(seen, restored) == read(changed(text, change))
 

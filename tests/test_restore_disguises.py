@@ -116,3 +116,18 @@ def test_tones_negations_emoji_and_digits(restorer, written, clean):
 )
 def test_the_same_things_in_clean_text_stay(restorer, text):
     assert restorer(text) == text
+
+
+@pytest.mark.parametrize(
+    ("written", "clean"),
+    [
+        ("房间的面积hen xiao，不推荐", "房间的面积很小，不推荐"),
+        ("我要去a la bo旅游", "我要去阿拉伯旅游"),
+        ("请联系工作丿乀员办理", "请联系工作人员办理"),
+        ("我们坚决厂又对这样做", "我们坚决反对这样做"),
+        ("请保护野生动牜勿", "请保护野生动物"),
+        ("他只说了so long就走了", "他只说了so long就走了"),
+    ],
+)
+def test_spaced_pinyin_and_parts_in_any_layout(restorer, written, clean):
+    assert restorer(written) == clean

@@ -43,13 +43,10 @@ def test_a_listed_word_is_sought(taught, written, word):
     assert taught(f"有人找我{written}") == f"有人找我{word}"
 
 
-def test_a_seeker_gives_places_in_the_written_text(taught):
-    seeker = taught.seeker([*WORDS, *(chr(0x4E00 + i) + "鼹鼠" for i in range(5000))])
-    plain, disguised, latin, clean = seeker.find(["赌博", "😀\u200b去堵-bó吧", "请伽v", "今天下雨"])
-    assert plain == [("赌博", 0, 2, 0)]
-    assert [found[:3] for found in disguised] == [("赌博", 3, 7)] and disguised[0].cost > 0
-    assert [found[:3] for found in latin] == [("加V", 1, 3)]
-    assert clean == []
+def test_text_that_a_pair_only_leaves_out_is_never_made_up():
+    pairs = [("请各位用户注意查收", "请各位用注意查收"), ("今天注册即送大礼", "今天，大礼")]
+    texts = ["请各位用心查收", "今天，大家都来了"]
+    assert zhadv.open_restorer(pairs=pairs).transform(texts) == texts
 
 
 def test_pairs_teach_slang_to_that_restorer_alone(taught):

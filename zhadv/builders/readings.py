@@ -23,6 +23,11 @@ def _numbered(marked: str) -> str:
     return "en" + reading[-1] if toneless(reading) in ("n", "ng") else reading
 
 
+def listed_readings(char: str) -> list[str]:
+    """Every reading that pypinyin lists, the usual one first."""
+    return [*map(_numbered, PINYIN_DICT[ord(char)].split(","))]
+
+
 def repeated_actions(lexicon: Mapping[str, WordInfo]) -> list[str]:
     """重 before each verb of one character, where it means "again" unless a source says not."""
     verbs = ((word, count) for word, (count, pos) in lexicon.items() if pos == "v")
@@ -38,7 +43,7 @@ def word_readings(
         if len(word) > 1 and word in lexicon:
             found.setdefault(word, pinyin.lower().replace("u:", "v").replace(" r5", " er5").split())
     for word in repeated_actions(lexicon):
-        found.setdefault(word, ["chong2", _numbered(PINYIN_DICT[ord(word[1])].split(",")[0])])
+        found.setdefault(word, ["chong2", listed_readings(word[1])[0]])
     for word, choices in PHRASES_DICT.items():
         found[word] = [_numbered(choice[0]) for choice in choices]
     for word, *readings in map(str.split, own_table("readings")):
@@ -56,10 +61,10 @@ def character_readings(
         for char, reading in zip(word, readings, strict=True):
             uses[char][reading] += frequency
     found = {}
-    for code, listed in PINYIN_DICT.items():
+    for code in PINYIN_DICT:
         if code > 0xFFFF:
             continue
-        usual, *others = map(_numbered, listed.split(","))
+        usual, *others = listed_readings(chr(code))
         counts = uses.get(chr(code), Counter())
         total = max(counts.total(), totals.get(chr(code), 0))
         shares = {other: counts[other] / total for other in others if counts[other]}

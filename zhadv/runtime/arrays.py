@@ -70,11 +70,13 @@ def covered(size: int, start: np.ndarray, end: np.ndarray) -> np.ndarray:
 
 
 def span_sums(values: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    """Along the last axis of `values`."""
+    *others, size = values.shape
     if not len(start):
-        return np.zeros(0, np.int64)
-    running = np.zeros(len(values) + 1, np.int64)
-    np.add.accumulate(values, dtype=np.int64, out=running[1:])
-    return running[end] - running[start]
+        return np.zeros((*others, 0), np.int64)
+    running = np.zeros((*others, size + 1), np.int64)
+    np.add.accumulate(values, -1, np.int64, running[..., 1:])
+    return running.take(end, -1) - running.take(start, -1)
 
 
 def rows_at(columns: Columns, at: np.ndarray) -> Columns:

@@ -12,10 +12,11 @@ from functools import cached_property
 from operator import add
 
 from zhadv.core.edits import Edit
-from zhadv.runtime.normalizer import GAP, HAN, KEYCAP, Normalizer
+from zhadv.core.text import HAN_RANGES
+from zhadv.runtime.normalizer import GAP, KEYCAP, Normalizer
 
-_LETTER = re.compile(f"[^\\W\\d{HAN}]")
-_NOT_CHINESE = re.compile(f"[^{HAN}]+")
+_LETTER = re.compile(f"[^\\W\\d{HAN_RANGES}]")
+_NOT_CHINESE = re.compile(f"[^{HAN_RANGES}]+")
 _PIECE = re.compile(f"[a-z]+|[^a-z{GAP}]+")
 # The two characters on each side of an edit are sought this far, past any noise.
 REACH = 12

@@ -11,10 +11,10 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from zhadv.core.letters import base_letters
+from zhadv.core.text import HAN_RANGES
 from zhadv.runtime.folding import is_emoji, plain_form
 from zhadv.runtime.slips import LEET_LETTERS, LONGEST_GARBLED, ungarbled
 
-HAN = "\u3400-\u4dbf\u4e00-\u9fff"
 #: Stays after a negation, because 不，好吃 does not say 不好吃.
 PAUSE = "，"
 #: Stands for any other mark until the text is folded.
@@ -23,14 +23,14 @@ _PAUSES = frozenset(",;!?、。")
 #: The one mark that stays, since it makes an emoji of a digit.
 KEYCAP = "\u20e3"
 # A word that is not Chinese, with the gaps inside it, as in "hao chi" and "h a o".
-_PHRASE = re.compile(f"[^{HAN}{PAUSE}]+")
+_PHRASE = re.compile(f"[^{HAN_RANGES}{PAUSE}]+")
 _WORD = re.compile(rf"\d{KEYCAP}|\d+|[^\W\d]+|[^\w{GAP}{KEYCAP}]")
 _TONE = re.compile(r"(?<=[a-z])[1-5](?!\d)")
 _GAPS = re.compile(f"{GAP}+")
 _LOOSE_KEYCAP = re.compile(rf"(?<!\d){KEYCAP}")
 _PAUSED = re.compile(f"(?<!{GAP}){GAP}+{PAUSE}")
-_LOOSE_GAP = re.compile(f"(?<![^{HAN}{PAUSE}]){GAP}|{GAP}(?![^{HAN}{PAUSE}])")
-_REPEATS = re.compile(rf"([{HAN}{PAUSE}])\1+"), re.compile(rf"([{HAN}]{{2}})\1+")
+_LOOSE_GAP = re.compile(f"(?<![^{HAN_RANGES}{PAUSE}]){GAP}|{GAP}(?![^{HAN_RANGES}{PAUSE}])")
+_REPEATS = re.compile(rf"([{HAN_RANGES}{PAUSE}])\1+"), re.compile(rf"([{HAN_RANGES}]{{2}})\1+")
 # Tags, entities and escapes of white space, which a reader never sees as text.
 _MARKUP = re.compile(r"</?[A-Za-z]{1,10}\s?/?>|&#?\w{2,8};|%[02][0-9A]|\\[nrt]")
 _STRETCHED = re.compile(r"([a-z])\1{2,}")
@@ -143,7 +143,7 @@ class Normalizer:
     def _closing_particles(self) -> re.Pattern[str]:
         """Inside a clause, one may be the disguise of another character, so a restorer sees it."""
         particle = f"[{self.particles}]" if self.particles else "(?!)"
-        return re.compile(f"(?<!{particle}){particle}++(?![{HAN}])")
+        return re.compile(f"(?<!{particle}){particle}++(?![{HAN_RANGES}])")
 
     @cached_property
     def _loose_pause(self) -> re.Pattern[str]:

@@ -20,7 +20,7 @@ from zhadv.runtime.word_index import WordIndex
 SWAP_COSTS = {1: 5 * NAT, 2: 9 * NAT}
 #: Added where the characters make a word as they stand: 保安 is not 安保.
 IN_A_WORD = 5 * NAT
-#: The share of the discount for other disguises nearby that a swap gets.
+#: The weight of the discount for other swaps nearby.
 SWAP_DISCOUNT = 0.7
 #: A swap that the pairs put further behind than this can get no discount that would save it.
 HOPELESS = -9 * NAT

@@ -1,6 +1,6 @@
 """Undoes disguises: the likeliest clean text, given what is written."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
@@ -24,7 +24,6 @@ from zhadv.runtime.latin import LatinWords
 from zhadv.runtime.lattice import LatticeBuilder
 from zhadv.runtime.noise import BRACKETS
 from zhadv.runtime.scanning import Scanner
-from zhadv.runtime.seeking import WordSeeker
 from zhadv.runtime.storage import WordLists, load_parts, save_parts
 from zhadv.runtime.word_index import WordIndex
 
@@ -79,10 +78,6 @@ class StoredRestorer:
             for chunk in by_characters(texts, DECODED_AT_ONCE)
             for edits in self._decode(chunk)
         ]
-
-    def seeker(self, words: Iterable[str]) -> WordSeeker:
-        """Finds `words` in any disguise that this restorer knows, and changes no text."""
-        return WordSeeker([*words], self._scanner, self._builder.sounds)
 
     def save(self, folder: PathLike) -> None:
         """Write a JSON file and a safetensors file into `folder`, for `load`."""

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zhadv.core.chunks import by_characters
-from zhadv.runtime.arrays import find_keys, ranges, rows_at, stacked
+from zhadv.runtime.arrays import find_keys, flagged, joined, ranges, rows_at, stacked
 from zhadv.runtime.channel import KEEP, NO_READING, SOUNDS
 from zhadv.runtime.scanning import Scan, Scanner
 from zhadv.runtime.tokens import CODES, NAT, code_points
@@ -20,23 +19,12 @@ from zhadv.runtime.trie import Trie
 LONGEST_SOUGHT = 16
 #: A character's readings that cost more than this are too far from it to be tried.
 FARTHEST = 12 * NAT
-#: Characters in a batch. Each may be at several hundred nodes of a large trie.
-SOUGHT_AT_ONCE = 4_000
 #: For matching a listed word's Latin letters in either case.
 _LOWER = np.arange(CODES)
 _LOWER[ord("A") : ord("Z") + 1] += ord("a") - ord("A")
 
 
-class Sighting(NamedTuple):
-    """`word` may be what `text[start:end]` says. `cost` is in nats, and 0 if it is plain."""
-
-    word: str
-    start: int
-    end: int
-    cost: float
-
-
-class Sightings(NamedTuple):
+class Occurrences(NamedTuple):
     """Words of one length in a scan. All but `word` have a column for each character."""
 
     word: np.ndarray
@@ -73,57 +61,29 @@ class SoundTable:
 
 
 class WordSeeker:
-    """Get one from a restorer's `seeker`. Threads may share one.
-
-    Example:
-        seeker = zhadv.open_restorer().seeker(["贷款"])
-        seeker.find(["办理袋*款"])  # [[Sighting("贷款", 2, 5, 7.1)]]
-    """
-
     def __init__(self, words: Sequence[str], scanner: Scanner, table: SoundTable) -> None:
         self.words = [word for word in words if 0 < len(word) <= LONGEST_SOUGHT]
-        self._scanner, self._channel, self._table = scanner, scanner.channel, table
+        self._channel, self._table = scanner.channel, table
         lengths = np.array([*map(len, self.words)], np.intp)
         self._codes = code_points("".join(self.words))
         self._first = np.cumsum(lengths) - lengths
         self._trie = Trie(self._channel.sound_of[self._codes], lengths)
 
-    def find(self, texts: Sequence[str]) -> list[list[Sighting]]:
-        """For each text, every place that may be one of the words, whatever its context says.
-
-        Args:
-            texts: Texts as they were written. Offsets count their code points.
-        """
-        found: list[list[Sighting]] = []
-        for chunk in by_characters(texts, SOUGHT_AT_ONCE):
-            batch = self._scanner.batch(chunk)
-            scan = self._scanner.scan(batch)
-            gap_costs = np.r_[scan.gaps.cost_in_word.clip(0), 0]
-            least: list[dict[tuple[int, int, str], float]] = [{} for _ in chunk]
-            for some in self.seek(scan):
-                costs = (some.cost + gap_costs[some.gap]).sum(1) / NAT
-                places = batch.in_texts(*batch.written_at[[some.start[:, 0], some.end[:, -1]]])
-                rows = zip(*places, some.word.tolist(), costs.tolist(), strict=True)
-                for owner, start, end, word, cost in rows:
-                    key = start, end, self.words[word]
-                    least[owner][key] = min(cost, least[owner].get(key, cost))
-            found += [[Sighting(k[2], *k[:2], c) for k, c in sorted(d.items())] for d in least]
-        return found
-
-    def seek(self, scan: Scan, doubtful: np.ndarray | None = None) -> Iterator[Sightings]:
-        """The words in `scan`, a length at a time. Only `doubtful` spans may be in disguise."""
+    def seek(self, scan: Scan, doubtful: np.ndarray | None = None) -> Iterator[Occurrences]:
+        """The disguised words in `scan`, by length. Only `doubtful` spans may change sound."""
         if not self.words:
             return
         steps = self._steps(scan, doubtful)
         counts = np.bincount(steps.source, minlength=len(scan.batch.text) + 1)
         firsts, step_end = np.cumsum(counts) - counts, scan.spans.end[steps.span]
-        step = np.flatnonzero(steps.gap < 0)
+        step = flagged(steps.gap < 0)
         path, parent = np.zeros((len(step), 0), np.intp), np.arange(len(step))
         node = np.zeros(len(step), np.intp)
         while len(step):
             at, node = self._trie.step(node[parent], steps.sound[step])
-            path = np.c_[path[parent[at]], step[at]]
-            yield self._verified(scan, steps, path, node)
+            path = np.concatenate([path[parent[at]], step[at, None]], axis=1)
+            if self._trie.is_word[node].any():
+                yield from self._verified(scan, steps, path, node)
             goes_on = self._trie.is_inner[node]
             path, node = path[goes_on], node[goes_on]
             end = step_end[path[:, -1]]
@@ -137,27 +97,35 @@ class WordSeeker:
         )
         sound, own = table.sounds[cell], self._channel.sound_of[scan.batch.codes]
         other = (span >= size) | (sound != own[spans.start[span]])
-        plain = np.flatnonzero(~scan.batch.is_separator)
-        span, sound = np.r_[plain, span[other]], np.r_[own[plain], sound[other]]
+        plain = flagged(~scan.batch.is_separator)
+        span, sound = joined(plain, span[other]), joined(own[plain], sound[other])
         steps = _Steps(spans.start[span], np.full(len(span), -1), span, sound)
         steps = rows_at(steps, np.argsort(steps.source, kind="stable"))
+        if not len(scan.gaps.end):
+            return steps
         first, stop = (steps.source.searchsorted(scan.gaps.end, side) for side in ("left", "right"))
         gap, at, _ = ranges(first, stop - first)
         steps = stacked([steps, _Steps(scan.gaps.start[gap], gap, steps.span[at], steps.sound[at])])
         return rows_at(steps, np.argsort(steps.source, kind="stable"))
 
-    def _verified(self, scan: Scan, steps: _Steps, path: np.ndarray, node: np.ndarray) -> Sightings:
+    def _verified(
+        self, scan: Scan, steps: _Steps, path: np.ndarray, node: np.ndarray
+    ) -> Iterator[Occurrences]:
         """The words at each node whose every character is one that its span may stand for."""
         walk, word = self._trie.words_at(node)
         path = path[walk]
         span = steps.span[path]
         code = self._codes[self._first[word, None] + np.arange(path.shape[1])]
+        start, end, gap = scan.spans.start[span], scan.spans.end[span], steps.gap[path]
+        # Most words are written as they are, and one short text often has no others.
+        if not ((scan.batch.codes[start] != code) | (gap >= 0)).any():
+            return
         cost, kind = (
             each.reshape(span.shape) for each in self._costs(scan, span.ravel(), code.ravel())
         )
-        start, end = scan.spans.start[span], scan.spans.end[span]
-        found = Sightings(word, start, end, code, cost, kind, steps.gap[path])
-        return rows_at(found, np.flatnonzero(cost.max(1) < NO_READING))
+        is_disguise = ((kind != KEEP) | (gap >= 0)).any(1)
+        if len(kept := flagged(is_disguise & (cost.max(1) < NO_READING))):
+            yield rows_at(Occurrences(word, start, end, code, cost, kind, gap), kept)
 
     def _costs(
         self, scan: Scan, span: np.ndarray, code: np.ndarray

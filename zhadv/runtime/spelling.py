@@ -21,10 +21,11 @@ SHORT = 3
 UNKNOWN_WORD = 8  # for pinyin that is neither English nor in the corpus
 EACH_LETTER = 2.5  # added to that, since a long word is seldom pinyin by chance
 KNOWN_SYLLABLE = 5  # for a known word that is also one syllable
-EACH_INITIAL = 9  # for each letter of what may be initials
+EACH_INITIAL = 7.5  # for each letter of what may be initials
 EACH_KNOWN_INITIAL = 2  # the same, for a short word that only a dictionary or the corpus has
 LONE_LETTER = 2.5
 CAPITALS = 0.0  # for a name or an abbreviation, which capitals usually mark
+SYLLABLE_IN_CAPITALS = 1.5  # for one syllable with a capital, which is often a name: Sa
 IN_CAPITALS = 9  # taken off for pinyin in capitals, which may be an abbreviation: MOMA
 SURELY_PINYIN = round((UNKNOWN_WORD + 2 * EACH_LETTER) * NAT)
 
@@ -145,6 +146,12 @@ class Speller:
         syllables = [self._cutter.pinyin(word) for word in words]
         known = [bare_letters(word)[0] in self._words for word in words]
         all_readable = all(syllables)
+        # English has words such as "di" and "pan" too, but seldom two in a row beside Chinese.
+        is_pinyin = all_readable and len(words) > 1 and not all(map(is_everyday, words))
+        if is_pinyin and (sides.han_before or sides.han_after):
+            known = [
+                is_known and is_everyday(word) for word, is_known in zip(words, known, strict=True)
+            ]
         is_english = " " in run and len(words) > 1 and (not all_readable or all(known))
         for (start, end), word, pieces, is_known in zip(
             letters, words, syllables, known, strict=True
@@ -197,21 +204,16 @@ class Speller:
         ):
             return round(NAT * EACH_KNOWN_INITIAL * len(word))
         if is_known:
-            return NAT * KNOWN_SYLLABLE * (is_one_syllable and beside_han)
+            cost = KNOWN_SYLLABLE if word.islower() else SYLLABLE_IN_CAPITALS
+            return round(NAT * cost) * (is_one_syllable and beside_han)
         if not syllables:
             return round(NAT * (EACH_INITIAL * len(word) if word.islower() else CAPITALS))
         if word.islower():
             return _unknown(word)
         if beside_han and len(word) > SHORT and not word.istitle():
             return _unknown(word) - IN_CAPITALS * NAT
-        return round(
-            NAT
-            * (
-                KNOWN_SYLLABLE
-                if is_one_syllable and beside_han and len(word) + word.istitle() > 2
-                else CAPITALS
-            )
-        )
+        may_be_pinyin = is_one_syllable and beside_han and len(word) + word.istitle() > 2
+        return round(NAT * (SYLLABLE_IN_CAPITALS if may_be_pinyin else CAPITALS))
 
 
 def _unknown(word: str) -> int:

@@ -17,6 +17,8 @@ LONGEST_TERM = 5
 #: In characters. A longer difference is a rewritten sentence, which teaches nothing.
 LONGEST_ORIGINAL = 8
 LONGEST_FORM = 40
+#: One sign may stand for a word of this many characters, as an emoji does.
+MOST_SHORTENING = 2
 
 
 class Lesson(NamedTuple):
@@ -82,7 +84,8 @@ def _uses(originals: set[str], pairs: Sequence[Pair]) -> Counter[str]:
 
 def _changed_words(text: str, disguised: str) -> Iterator[tuple[str, str]]:
     found = [(text, disguised)] if len(text) <= LONGEST_TERM else []
-    found += [(text[a:b], disguised[c:d]) for (a, b), (c, d) in _aligned_words(text, disguised)]
+    aligned = ((text[a:b], disguised[c:d]) for (a, b), (c, d) in _aligned_words(text, disguised))
+    found += [pair for pair in aligned if not _is_an_omission(*pair)]
     for original, form in found:
         is_short = len(original) <= LONGEST_ORIGINAL and 0 < len(form) <= LONGEST_FORM
         # Whoever tidied the plain side may have changed its spaces and punctuation too.
@@ -91,6 +94,13 @@ def _changed_words(text: str, disguised: str) -> Iterator[tuple[str, str]]:
         )
         if is_short and differs and form.strip() and any(map(is_han, original)):
             yield original, form.strip()
+
+
+def _is_an_omission(original: str, form: str) -> bool:
+    """Whether the disguised side only lacks text. To read that back would make text up."""
+    kept = _letters(form)
+    is_part = kept in _letters(original) and kept != _letters(original)
+    return is_part or len(_letters(original)) > MOST_SHORTENING * len(kept)
 
 
 def _letters(text: str) -> str:

@@ -4,12 +4,12 @@ import math
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import product
 
 from zhadv.builders.characters import read_parts
 from zhadv.builders.lexicon import COMMON
 from zhadv.core.components import Reading
 from zhadv.core.text import is_han
+from zhadv.defence.restoring.halves import readings_of_halves
 from zhadv.defence.restoring.sounds import FAMILIAR, NEAR_SOUND, Table
 from zhadv.defence.restoring.usage import script_variants
 from zhadv.dictionaries.dictionary import Dictionary
@@ -20,8 +20,6 @@ MAIN_PART = 7.5  # a rare character, read as its main part
 SAME_PART_AND_SOUND = 9.5  # both link the two characters
 SAME_PART = 13.0  # thousands of pairs share only a part
 SAME_PART_AS_A_RARE_ONE = 10.5  # a reader can only go by its part
-HALVES = 6.0  # two parts, in any layout
-RADICAL_IN_FULL = 1.0  # added where a part is written as the character that it comes from
 PRINTED = 0.0  # an emoji that is a character in a frame
 ONLY_NEAR = 1.5  # added where no more than an accent links the two
 PART_AND_SOUND = 2.0  # taken off where a rare character keeps both; half for a common one
@@ -30,13 +28,6 @@ SAME_TONE = 1.0  # taken off where a rare character keeps the tone
 RELATIVES = 12
 #: Model-written. What chat writes for a negation, which no lone character would be read as.
 CHAT_NEGATIONS = {"木有": "没有", "木事": "没事", "木得": "没得", "卜要": "不要", "卜是": "不是"}
-#: Model-written. A radical or a stroke, then the characters that people type for it.
-TYPED_FOR = {
-    **{"扌": "才手", "氵": "水", "亻": "人", "讠": "言", "钅": "金", "忄": "心", "犭": "犬"},
-    **{"礻": "示", "衤": "衣", "刂": "刀", "饣": "食", "纟": "丝糸", "艹": "草廿", "灬": "火"},
-    **{"攵": "文", "阝": "耳", "冫": "冰", "囗": "口", "辶": "之", "王": "玉", "罒": "四"},
-    **{"㇒": "丿", "㇓": "丿", "㇏": "乀丶", "㇔": "丶", "㇑": "丨", "㇐": "一", "㇚": "亅"},
-}
 
 
 def unlisted_readings(dictionary: Dictionary, likelihood: list[float]) -> Iterator[Reading]:
@@ -49,7 +40,9 @@ def unlisted_readings(dictionary: Dictionary, likelihood: list[float]) -> Iterat
     ]
     yield from _relatives(dictionary, traits, familiar)
     yield from _sharing_a_half(traits, familiar)
-    yield from _halves(dictionary, familiar)
+    for reading in readings_of_halves(COMMON.intersection(familiar)):
+        if (reading.original, reading.form) not in dictionary.banned:
+            yield reading
     for (form, original), share in script_variants().items():
         if dictionary.simplified(original) == original:
             yield Reading(form, original, VARIANT - math.log(share), "traditional")
@@ -116,15 +109,3 @@ def weigh_evidence(table: Table, dictionary: Dictionary) -> None:
             elif {"n", "p"} <= shared:
                 cost -= PART_AND_SOUND if is_rare else PART_AND_SOUND / 2
             row[char] = cost - SAME_TONE * (is_rare and usual[form] == usual[char]), kind
-
-
-def _halves(dictionary: Dictionary, familiar: list[str]) -> Iterator[Reading]:
-    """田力 for 男, 才丁 for 打."""
-    parts = read_parts()
-    for char in filter(COMMON.__contains__, familiar):
-        halves = parts.get(char, ("", "", ""))[1:]
-        if all(len(half) == 1 for half in halves):
-            for typed in product(*(filter(is_han, h + TYPED_FOR.get(h, "")) for h in halves)):
-                if (char, form := "".join(typed)) not in dictionary.banned:
-                    cost = HALVES + RADICAL_IN_FULL * (typed != halves)
-                    yield Reading(form, char, cost, "split", "spelling")

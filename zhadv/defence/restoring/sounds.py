@@ -7,6 +7,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from zhadv.builders.lexicon import COMMON
+from zhadv.builders.readings import listed_readings
 from zhadv.core.text import is_han
 from zhadv.dictionaries.dictionary import Dictionary
 from zhadv.dictionaries.sounds import blurred, toneless
@@ -18,6 +20,7 @@ from zhadv.runtime.tokens import CODES
 SAME_SOUND = 9.5
 NEAR_SOUND = 12.0  # one that an accent merges with it
 OTHER_READING = 1.5  # added for a form's less usual readings
+UNATTESTED = 0.5  # added again for one that no word has, though an input method offers it
 SYLLABLE = 2.0
 INITIAL = 7.5
 OTHER_TONE = 7.0  # added where pinyin gives a tone that the character lacks
@@ -114,8 +117,10 @@ class Sounds:
         self, form: str, row: dict[str, tuple[float, str]]
     ) -> Iterator[tuple[str, float, str]]:
         if form in self._readings:
-            for place, syllable in enumerate(map(toneless, self._readings[form])):
-                extra = OTHER_READING * (place > 0)
+            attested = [*map(toneless, self._readings[form])]
+            listed = map(toneless, listed_readings(form) if form in COMMON else ())
+            for place, syllable in enumerate(dict.fromkeys([*attested, *listed])):
+                extra = OTHER_READING * (place > 0) + UNATTESTED * (syllable not in attested)
                 yield syllable, SAME_SOUND + extra, "homophone"
                 yield from (
                     (s, NEAR_SOUND + extra, "dialect") for s in self._near[blurred(syllable)]

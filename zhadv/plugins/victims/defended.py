@@ -6,7 +6,7 @@ from typing import Any
 from zhadv.core.components import Defence
 from zhadv.core.surrogate import Change
 from zhadv.core.victim import Victim
-from zhadv.plugins.victims.restored_changes import restored_changes
+from zhadv.plugins.victims.restored_changes import ChangeRestorer
 from zhadv.plugins.victims.wrapped import WrappedVictim
 from zhadv.runtime.preprocessing import preprocess
 from zhadv.runtime.window_guard import WindowGuard
@@ -16,6 +16,7 @@ class DefendedVictim(WrappedVictim):
     def __init__(self, victim: Victim, defence: Defence) -> None:
         super().__init__(victim)
         self.defence = defence
+        self._changes = ChangeRestorer(defence)
 
     def predict(self, texts: list[str]) -> Any:
         self.victim.batch_size = self.batch_size
@@ -24,7 +25,7 @@ class DefendedVictim(WrappedVictim):
     def estimate_changes(
         self, text: str, changes: Sequence[Change], weights: Sequence[float]
     ) -> Any:
-        return super().estimate_changes(*restored_changes(self.defence, text, changes), weights)
+        return super().estimate_changes(*self._changes.restored(text, changes), weights)
 
 
 class WindowedVictim(WrappedVictim):

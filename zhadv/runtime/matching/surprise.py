@@ -14,6 +14,8 @@ from zhadv.runtime.tokens import LATIN, NAT, TOKENS
 #: The signs of other disguises never count against a match by more than this. They would in
 #: Cantonese, and an evader could then hide behind two Cantonese characters.
 LEAST_SIGNS = -4 * NAT
+#: A disguise of any family shows that the writer wants to evade a list.
+ACROSS_FAMILIES = 0.6
 
 
 class Surprise(NamedTuple):
@@ -39,7 +41,7 @@ class SurpriseMeter:
     def __init__(self, scanner: Scanner, plain: np.ndarray) -> None:
         self._channel, self._model, self._tokens = scanner.channel, scanner.model, TOKENS[plain]
         self._scorer = ReadingScorer(scanner.channel, scanner.model)
-        self._signs = Signs(scanner)
+        self._signs = Signs(scanner, ACROSS_FAMILIES)
 
     def measure(self, scan: Scan) -> Surprise:
         size, is_spelt = len(scan.batch.text), scan.written.is_spelt
@@ -52,7 +54,8 @@ class SurpriseMeter:
         written[letter] = (written[scan.spelt_start] // length)[word]
 
         scores = self._scorer.scores(scan.spans)
-        signs = self._signs.relief(scan, scores, (), 0).by_signs.clip(LEAST_SIGNS)
+        signs = self._signs.discounts(scan, self._signs.leads(scan, scores)).by_signs
+        signs = signs.clip(LEAST_SIGNS)
         column = scores[:size].argmax(1)
         likeliest = np.where(column, self._channel.tokens[scan.spans.row[:size], column], tokens)
         return Surprise(tokens, likeliest, written, link, in_word, signs)
