@@ -195,6 +195,14 @@ def test_pairs_with_no_label_cannot_pass_a_victim_that_never_changes_its_answer(
     assert summary["passed"] is False
 
 
+def test_a_pairs_label_is_read_as_the_datas_are():
+    # pandas writes 1.0 in a column that has an empty cell.
+    Path("some.csv").write_text("text,disguised,label\n转账,转帐,1.0\n散步,散布,\n", "utf-8")
+    victim = lambda texts: [[0.1, 0.9]] * len(texts)  # noqa: E731
+    (summary,) = zhadv.evaluate(None, [victim], pairs="some.csv")
+    assert summary["pairs"]["classes"]["1"]["attacked"]["value"] == 1
+
+
 def test_pairs_are_scored_exactly_as_written():
     asked = []
     zhadv.evaluate(None, [lambda texts: asked.extend(texts) or sturdy(texts)], pairs="pairs.csv")

@@ -277,15 +277,15 @@ def edited_page(folder, tmp_path, text, *edits, label=ODD):
     return tmp_path / "one.html"
 
 
-@pytest.mark.parametrize("width", [360, 1100])
-def test_a_long_text_shows_its_edits_at_once_and_prints_whole(opened, folder, tmp_path, width):
+def test_a_long_text_shows_its_edits_at_once_and_prints_whole(opened, folder, tmp_path):
     text = "".join(f"第{number}间房很干净，" for number in range(400))
     page = opened(edited_page(folder, tmp_path, text, (1500, 1501, "甲"), (3000, 3001, "乙")))
-    page.set_viewport_size({"width": width, "height": 640})
-    page.locator("article").evaluate("article => article.scrollIntoView()")
     assert page.locator("mark").count() == 8
-    for mark in page.locator("mark").all():
-        assert mark.evaluate(IS_ON_SCREEN)
+    for width in (360, 1100):
+        page.set_viewport_size({"width": width, "height": 640})
+        page.locator("article").evaluate("article => article.scrollIntoView()")
+        for mark in page.locator("mark").all():
+            assert mark.evaluate(IS_ON_SCREEN)
     on_paper = re.findall(r"\d+", "".join(printed(page)))
     assert all(str(number) in on_paper for number in range(400))
     page.fill("#search", "第250间")
@@ -319,13 +319,13 @@ def test_invisible_characters_are_shown_and_cannot_act(opened, folder, tmp_path)
         assert "诈⟨U+200B⟩骗" in page.text_content(place)
 
 
-@pytest.mark.parametrize("width", [360, 800, 1100])
-def test_the_page_fits_the_screen(opened, folder, wide, width):
+def test_the_page_fits_the_screen(opened, folder, wide):
     report([folder / "audit", *folder.glob("*.jsonl")], folder / "all.html")
     for path in (folder / "all.html", wide / "report.html"):
         page = opened(path)
-        page.set_viewport_size({"width": width, "height": 800})
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        for width in (360, 800, 1100):
+            page.set_viewport_size({"width": width, "height": 800})
+            assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
 def test_every_class_keeps_its_whole_name_in_view_on_a_phone(opened, wide):

@@ -117,6 +117,11 @@ def test_banned_edits_never_come_back_and_the_search_goes_on(run):
     assert set(zhadv.read_bans("all.csv")) == set(bans)
 
 
+def test_a_ban_may_be_typed_with_a_space_after_the_comma():
+    Path("bans.csv").write_text("text,disguised\n转账, 转帐\n", encoding="utf-8")
+    assert Bans(zhadv.read_bans("bans.csv")).forbids("请转账", [Edit(2, 3, "帐", "homophone")])
+
+
 def test_the_other_commands_keep_to_the_bans_too(run):
     Path("one.csv").write_text("text,label\n转账,fraud\n")
     Path("bans.csv").write_text("text,disguised\n转账,zhuan账\n")

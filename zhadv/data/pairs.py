@@ -13,6 +13,7 @@ from zhadv.data.cells import cell_text
 from zhadv.data.formats import open_table
 from zhadv.data.frames import as_items
 from zhadv.data.json_tables import MemoryTable
+from zhadv.data.labels import label_name
 from zhadv.data.marks import MarkReader
 from zhadv.data.named_rows import named_rows
 from zhadv.data.table import Table
@@ -56,7 +57,10 @@ def read_bans(source: PairSource) -> list[tuple[str, str]]:
     table = _opened(source)
     # A review that rejected nothing writes the header alone.
     pairs = [] if table.sample == [list(_NEEDED)] else read_pairs(source, exact=True)
-    return [(pair.text, pair.disguised) for pair in pairs]
+    bans = [(pair.text, pair.disguised) for pair in pairs]
+    # An outer space may be part of the disguise, or may have been typed after the comma.
+    trimmed = ((text.strip(), form.strip()) for text, form in bans)
+    return list(dict.fromkeys([*bans, *(ban for ban in trimmed if ban[0] != ban[1])]))
 
 
 def _opened(source: PairSource) -> Table:
@@ -88,4 +92,4 @@ def _pair(row: dict[str, Any], exact: bool) -> Pair:
         if has_surrogate(side):
             raise ValueError(f"{name} holds half of a character (a lone surrogate). Remove it.")
         sides.append(side)
-    return Pair(sides[0], sides[1], cell_text(row.get("label")).strip() or None)
+    return Pair(sides[0], sides[1], label_name(row.get("label")) or None)

@@ -155,6 +155,8 @@ class MendingAdvice(Adviser):
                 model=origin.model or QUICK_MODEL,
                 only_label=self.victim["gated"],
                 protect=origin.command.values("protect"),
+                bans=origin.command.get("bans"),
+                check_rows="0",  # the next command attacks it, on the test rows
                 out=out,
                 **reading,
             )
