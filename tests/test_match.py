@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 import zhadv
+from zhadv.data.word_list import read_words
 from zhadv.plugins.dictionary import open_dictionary
 from zhadv.runtime.matcher import Match, Matcher
 from zhadv.runtime.trie import Trie
@@ -161,6 +162,31 @@ def test_a_long_list_still_finds_plain_disguises_and_spares_clean_text(with_list
 
 def test_the_ways_to_read_a_repetitive_text_do_not_explode(matcher):
     assert {each.word for each in matcher("哈*哈哈 " * 100)} == {"哈" * 16}
+
+
+def test_long_entries_are_matched_only_plainly_and_bad_input_is_named(with_list, matcher):
+    assert len(with_list(["贷" * 500])("貸" * 1000)) == 2
+    with pytest.raises(zhadv.ZhadvError, match="501 characters"):
+        with_list(["贷" * 501])
+    with pytest.raises(TypeError, match=r"texts\[1\] must be a string"):
+        matcher.find(["好", None])
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "warns"),
+    [
+        ("a.txt", "贷款\t3\n\n 微信 \n贷款", False),
+        ("a.csv", '"贷款"\n"微信"', False),
+        ("a.csv", "贷款,\n微信,", False),
+        ("a.csv", "贷款,金融\n微信,引流", False),
+        ("a.csv", "编号,敏感词\n1,贷款\n2,微信", False),
+        ("a.txt", "贷款,微信", True),
+    ],
+)
+def test_a_list_is_read_from_lines_or_from_a_table(name, content, warns, tmp_path, caplog):
+    (tmp_path / name).write_text(content, "utf-8")
+    assert read_words(tmp_path / name) == ([content] if warns else ["贷款", "微信"])
+    assert ("hold a separator" in caplog.text) == warns
 
 
 def test_it_saves_pickles_and_is_shared_by_threads(with_list, tmp_path):

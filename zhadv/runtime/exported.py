@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, Literal, TypeVar
@@ -10,10 +10,8 @@ from typing import Generic, Literal, TypeVar
 import numpy as np
 
 from zhadv.core.chunks import by_characters
-from zhadv.core.errors import ZhadvError
 from zhadv.core.files import read_json
 from zhadv.core.probabilities import probabilities
-from zhadv.core.rows import MAX_TEXT_LENGTH
 from zhadv.core.text import Unit
 from zhadv.runtime.classifiers.linear import LinearModel, read_linear
 from zhadv.runtime.classifiers.onnx_models import OnnxBert, OnnxNetwork
@@ -47,22 +45,6 @@ class LoadedOnce(Generic[T]):
             if self._loaded is None:
                 self._loaded = self._load(self._folder)
             return self._loaded
-
-
-def checked_texts(texts: Iterable[str]) -> list[str]:
-    """`texts` as a list, once each is found to be a string that is not too long."""
-    if isinstance(texts, str | bytes | dict) or getattr(texts, "ndim", 1) != 1:
-        raise TypeError("Give a list of texts. For one text, give [text].")
-    texts = list(texts)
-    for index, text in enumerate(texts):
-        if not isinstance(text, str):
-            raise TypeError(f"texts[{index}] must be a string, not {type(text).__name__}.")
-        if len(text) > MAX_TEXT_LENGTH:
-            raise ZhadvError(
-                f"texts[{index}] has {len(text):,} characters, and the limit is "
-                f"{MAX_TEXT_LENGTH:,}. Cut it into parts."
-            )
-    return texts
 
 
 @dataclass(frozen=True)

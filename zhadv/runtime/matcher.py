@@ -15,6 +15,7 @@ from zhadv.core.errors import ZhadvError
 from zhadv.core.files import PathLike
 from zhadv.runtime.arrays import rows_at, stacked
 from zhadv.runtime.batch import Batch
+from zhadv.runtime.checked_texts import checked_texts
 from zhadv.runtime.folding import Folder
 from zhadv.runtime.latin import LatinWords
 from zhadv.runtime.matching.disguised import DisguiseFinder
@@ -111,7 +112,8 @@ class Matcher:
         """For each text, its matches, sorted by span. Many texts at once are far quicker."""
         if isinstance(texts, str):
             raise TypeError("find takes a list of texts. For one text, call the matcher.")
-        chunks = by_characters(texts, MATCHED_AT_ONCE)
+        # An attack may lengthen a text past the limit on data.
+        chunks = by_characters(checked_texts(texts, limit=math.inf), MATCHED_AT_ONCE)
         return [matches for chunk in chunks for matches in self._find(chunk)]
 
     def predict(self, texts: Sequence[str]) -> list[dict[str, float]]:

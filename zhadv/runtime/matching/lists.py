@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from zhadv.core.errors import ZhadvError
 from zhadv.runtime.arrays import stacked
 from zhadv.runtime.batch import Batch
 from zhadv.runtime.matching.steps import NOTHING, inside_latin
@@ -15,6 +16,8 @@ from zhadv.runtime.trie import Trie
 
 #: Numbers from here on are no code points, and stand for emoji.
 FIRST_EMOJI = 0x110000
+#: In characters. A text that repeats a word's start costs its length times the word's.
+MAX_WORD_LENGTH = 500
 
 
 class Found(NamedTuple):
@@ -46,6 +49,11 @@ class WordList:
     """`plain` has the simplified or lower-case form of each code."""
 
     def __init__(self, words: Sequence[str], scanner: Scanner, plain: np.ndarray) -> None:
+        if len(longest := max(words, key=len, default="")) > MAX_WORD_LENGTH:
+            raise ZhadvError(
+                f"The entry that starts with {longest[:20]!r} has {len(longest):,} characters, and "
+                f"the limit is {MAX_WORD_LENGTH:,}. Write one word or phrase per line."
+            )
         batch = scanner.batch(words)
         self._exact = Trie(_code_points("".join(words)), np.array([*map(len, words)], np.intp))
         #: The words' plain symbols, end to end, and how many each word has.

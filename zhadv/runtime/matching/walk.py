@@ -22,6 +22,8 @@ ONE_REPLACED = 0.9
 BOTH_REPLACED = 1.5
 #: Added where a disguised character makes a dictionary word with its neighbour as it is written.
 IN_A_WORD = -3 * NAT
+#: In characters. A longer word is not sought in disguise, since each level holds its walks.
+MAX_DEPTH = 32
 #: Readings tried at a time, which bounds the memory.
 TRIED_AT_ONCE = 1 << 16
 
@@ -67,7 +69,7 @@ class Walker:
                 yield rows_at(walks, ended)
             if (depth := waiting[-1][1]) > 1:
                 walks = self._merged(rows_at(walks, trie.is_inner[walks.node]))
-            if len(walks.node):
+            if len(walks.node) and depth < MAX_DEPTH:
                 waiting.append((self._extended(walks, depth), depth + 1))
 
     def _started(self) -> Iterator[Walks]:
