@@ -98,6 +98,8 @@ def restored_first(words, texts):
 def peers(trial, own):
     table = Table("Filter", "Missed, %", "Clean rows hit", "`match` misses, % at no more hits")
     for name, find in (FILTERS | {"`restore --words`, then exact": restored_first}).items():
+        if name.startswith("pinyin-match") and len(trial.words) > LISTED:
+            continue  # it scans each text once for each word, which takes many minutes
         found, hit = trial.of_filter(find)
         table.row(name, 100 - 100 * found.mean(), hit.sum(), 100 - found_at(own, hit.sum()))
 
