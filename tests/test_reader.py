@@ -142,6 +142,20 @@ def test_one_syllable_is_never_read_as_several_characters(reader):
     assert len(replace(reader, restorer=Eager()).read(["查yue"])[0]) == 2
 
 
+@pytest.mark.parametrize(
+    ("text", "read"),
+    [("促销zz全年", "促销全年"), ("立即zz全年", "立即转账全年"), ("促销hb全年", "促销红包全年")],
+)
+def test_a_row_of_one_letter_is_a_word_only_where_the_text_lacks_one(reader, text, read):
+    class Eager:
+        def restore(self, texts):
+            words = {"zz": "转账", "hb": "红包"}
+            return [[Edit(2, 4, words[t[2:4]], "")] if t[2:4] in words else [] for t in texts]
+
+    denoiser = replace(reader.denoiser, links=dict.fromkeys(["即转", "转账", "红包"], 3))
+    assert replace(reader, denoiser=denoiser, restorer=Eager()).read([text]) == [read]
+
+
 def test_no_character_is_lost_by_being_simplified(reader):
     assert all(
         is_han(char) and ord(char) <= 0xFFFF for char in reader.normalizer.simplified.values()

@@ -23,6 +23,7 @@ REACH = 12
 # How much link strength, in nats, an edit must add. Anyone can insert a letter or a stroke, so
 # those need more than an emoji does.
 FOR_LETTERS = 3
+FOR_INITIALS = 2
 FOR_A_STROKE = 3
 FOR_EMOJI = 1
 FOR_A_FAMILIAR_CHARACTER = 2
@@ -32,7 +33,7 @@ FOR_EACH_MORE = 4
 FOR_A_RARE_CHARACTER = -1
 # Taken off a character whose syllable only an accent makes the same.
 BY_ACCENT = 2
-# A letter between two characters that are linked more strongly than this is noise.
+# Letters between two characters that are linked this strongly are noise.
 UNBROKEN = 2
 
 
@@ -104,10 +105,13 @@ class Denoiser:
                 return True  # nobody inserts what a reader would take for a negation
             beside = text[max(edit.start - 1, 0) : edit.start] + text[edit.end : edit.end + 1]
             is_number = any(map(str.isdigit, signs)) and KEYCAP not in written
-            is_noise = len(meant) == 1 and self._strength(before[-1:] + after[:1]) > UNBROKEN
-            if is_number or _LETTER.search(beside) or (has_letters and is_noise):
+            if is_number or _LETTER.search(beside):
                 return False
-            return gain >= (FOR_LETTERS if has_letters else FOR_EMOJI)
+            if not has_letters:
+                return gain >= FOR_EMOJI
+            if chinese:
+                return gain >= FOR_LETTERS
+            return self._fills_a_hole(before, meant, after, signs)
         if chinese == written and len(meant) < len(written):
             return gain >= 0  # the parts of one character
         if bare != written:
@@ -117,6 +121,15 @@ class Denoiser:
         if familiar := len(self._familiar & lost):
             return gain >= FOR_A_FAMILIAR_CHARACTER + FOR_EACH_MORE * (familiar - 1)
         return gain >= FOR_A_RARE_CHARACTER
+
+    def _fills_a_hole(self, before: str, meant: str, after: str, letters: set[str]) -> bool:
+        """A reader takes one letter, or a row of it, for noise, unless the text lacks a word."""
+        left, right = before[-1:], after[:1]
+        if self._strength(left + right) >= UNBROKEN:
+            return False
+        if len(letters) > 1:
+            return self._strength(before + meant + after) >= FOR_INITIALS
+        return self._strength(left + meant[0]) + self._strength(meant[-1] + right) >= FOR_LETTERS
 
     def _strength(self, text: str) -> int:
         return sum(self.links.get(pair, 0) for pair in map(add, text, text[1:]))

@@ -1,7 +1,8 @@
 """Readings of several characters at once: swaps, known phrases and sought words."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -26,6 +27,11 @@ SWAP_DISCOUNT = 0.7
 HOPELESS = -9 * NAT
 #: Added to the lead of a phrase that reads only some letters of a word, so that it is kept.
 PART_OF_A_WORD = 30 * NAT
+#: Enough for the commonest of the phrases that many pairs teach.
+CACHED_PLACES = 1 << 14
+
+#: A character's start, end, code and kind.
+Place = tuple[int, int, int, int]
 
 
 class Phrases(NamedTuple):
@@ -120,12 +126,13 @@ class KnownPhrases:
             for original, cost, kind in (
                 self._phrases.get(form) or self._phrases[batch.text[start:end]]
             ):
-                places = _placed(batch.text[start:end], original, start, kind)
-                if self._is_harmless(scan, places):
-                    by_length[len(places)].append((places, cost))
+                places = _placed(batch.text[start:end], original, kind)
+                if self._is_harmless(scan, start, places):
+                    by_length[len(places)].append((places, cost, start))
         for found in by_length.values():
-            start, end, code, kind = np.array([places for places, _ in found]).transpose(2, 0, 1)
-            costs = np.array([cost for _, cost in found])
+            all_places, costs, offsets = map(np.array, zip(*found, strict=True))
+            start, end, code, kind = all_places.transpose(2, 0, 1)
+            start, end = start + offsets[:, None], end + offsets[:, None]
             is_risky = IS_FIXED[code].any(1) | IS_AMOUNT[batch.codes[start]].any(1)
             phrases = Phrases(
                 start,
@@ -146,14 +153,14 @@ class KnownPhrases:
             places |= {tuple(batch.written_at[[*span]]) for span in self._index.find(batch.text)}
         return sorted(places)
 
-    def _is_harmless(self, scan: Scan, places: list[tuple[int, int, int, int]]) -> bool:
+    def _is_harmless(self, scan: Scan, at: int, places: Sequence[Place]) -> bool:
         changed = [(start, end) for start, end, _, kind in places if kind != KEEP]
         if not changed:
             return False
-        start, end, codes = changed[0][0], changed[-1][1], scan.batch.codes
+        start, end, codes = at + changed[0][0], at + changed[-1][1], scan.batch.codes
         # 520 may be slang, but not in 520元 or 1520.
         starts_number = IS_AMOUNT[codes[start]] and IS_AMOUNT[codes[start - 1]]
-        ends_number = IS_AMOUNT[codes[end - 1]] and (IS_AMOUNT | IS_UNIT)[codes[end]]
+        ends_number = IS_AMOUNT[codes[end - 1]] and (IS_AMOUNT[codes[end]] or IS_UNIT[codes[end]])
         return not (scan.locked[start:end].any() or starts_number or ends_number)
 
 
@@ -161,16 +168,17 @@ def _shared_start(first: str, second: str) -> int:
     return sum(takewhile(bool, map(str.__eq__, first, second)))
 
 
-def _placed(form: str, original: str, at: int, kind: int) -> list[tuple[int, int, int, int]]:
-    """(start, end, code, kind) for each character of `original`, where `form` starts at `at`."""
+@lru_cache(CACHED_PLACES)
+def _placed(form: str, original: str, kind: int) -> Sequence[Place]:
+    """Where in `form` each character of `original` stands."""
     most = min(len(form), len(original)) - 1
     head = min(_shared_start(form, original), most)
     tail = min(_shared_start(form[::-1], original[::-1]), most - head)
-    first, stop, last = at + head, at + len(form) - tail, len(original) - tail - 1
+    first, stop, last = head, len(form) - tail, len(original) - tail - 1
     places = []
     for index, char in enumerate(original):
         if index < head or index > last:
-            start = at + index if index < head else stop + index - last - 1
+            start = index if index < head else stop + index - last - 1
             places.append((start, start + 1, ord(char), KEEP))
         else:
             start = min(first + index - head, stop - 1)

@@ -48,9 +48,10 @@ class PinyinStrategy(WordStrategy):
             for place, syllable in enumerate(map(toneless, readings)):
                 if syllable.isascii() and not set(syllable).isdisjoint("aeiouv"):
                     extra = OTHER_READING_COST * (place > 0)
-                    # The restorer looks an initial up by its capital.
-                    for form, cost in (
-                        (syllable, SYLLABLE_COST),
-                        (syllable[0].upper(), INITIAL_COST),
-                    ):
+                    forms = {syllable: SYLLABLE_COST}
+                    # 不 is also read fou, but an f that became 不 would make up a negation.
+                    if place == 0 or char not in dictionary.negators:
+                        # The restorer looks an initial up by its capital.
+                        forms[syllable[0].upper()] = INITIAL_COST
+                    for form, cost in forms.items():
                         yield Reading(form, char, cost + extra, self.name, self.resemblance)
