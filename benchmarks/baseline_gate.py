@@ -13,6 +13,11 @@ from victims import SETTINGS, victim_folder
 import zhadv
 
 DROP = 0.10
+QUICK = {
+    "recipes": ("aegp",),
+    "strategies": ("pinyin", "homophone", "split", "noise"),
+    "rates": (0.15,),
+}
 
 
 def right(victim, rows):
@@ -55,6 +60,7 @@ def measure(given, folder):
     if not given.fpr:  # which would choose the threshold again
         victims["One class's threshold raised"] = stricter(dev, model)
     options = {name: getattr(given, name) for name in ("survivor_budget", "only_label", "fpr")}
+    options |= QUICK if given.quick else {}
 
     def audited(name, victims, seed, baseline=None):
         out = folder / name
@@ -64,7 +70,7 @@ def measure(given, folder):
                 victims,
                 out,
                 zhadv.AuditSettings(seed=seed, protect=PROTECT.get(corpus, ()), **options),
-                train=half_file(given.data, corpus, "surrogate"),
+                train=not given.quick and half_file(given.data, corpus, "surrogate"),
                 baseline=baseline and folder / baseline,
                 lang=None,
                 resume=True,
@@ -110,6 +116,9 @@ def main():
     arguments.add_argument("--survivor-budget", type=int)
     arguments.add_argument("--only-label", action="append", default=[])
     arguments.add_argument("--fpr", type=float)
+    arguments.add_argument(
+        "--quick", action="store_true", help="a few blind attacks, no surrogates"
+    )
     arguments.add_argument("--keep", type=Path, help="a folder that keeps the audits")
     given = arguments.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
