@@ -10,7 +10,7 @@ from hypothesis import Phase, given, settings, strategies as st
 import zhadv
 from zhadv.core.protected import protected_spans
 from zhadv.defence.hardening import RESTORE_BIAS
-from zhadv.runtime.guards import NEGATORS
+from zhadv.runtime.safety import NEGATORS
 
 LISTED = ["威信", "袋款", "伱", "vx", "學", "环竟"]
 WORDS = [

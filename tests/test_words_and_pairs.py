@@ -9,7 +9,7 @@ import zhadv
 from zhadv.builders.user_entries import UserEntry
 from zhadv.core.pairs import Pair
 from zhadv.data.pairs import read_pairs
-from zhadv.defence.restoring.aligning import lessons
+from zhadv.defence.restoring.aligning import learnt_disguises
 from zhadv.plugins.defences.restore import fit_restorer
 from zhadv.plugins.dictionary import open_dictionary
 
@@ -80,7 +80,7 @@ def test_the_aligner_finds_words_and_their_related_characters():
         Pair("请加我微信，警察来了", "请加我薇信, 条子来了"),
         Pair("办理贷款业务", "办理dai kuan业务"),
     ]
-    found = {lesson[:2] for lesson in lessons(pairs, open_dictionary())}
+    found = {each[:2] for each in learnt_disguises(pairs, open_dictionary())}
     assert found >= {("微信", "薇信"), ("微", "薇"), ("警察", "条子"), ("贷款", "dai kuan")}
     assert not found & {("警", "条"), ("，", ",")}
 

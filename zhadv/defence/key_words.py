@@ -1,4 +1,4 @@
-"""Finds the words that an evader would hide: those that a model leans on."""
+"""Finds the words that an evader would hide: those that a model relies on."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -16,16 +16,16 @@ from zhadv.models.classifiers import linear
 MOST_WORDS = 400
 # A word that is misread as a guarded one hides nothing.
 MOST_GUARDED_WORDS = 1600
-# A word in fewer rows looks telling by chance.
+# A word in fewer rows can look important by chance.
 FEWEST_ROWS = 3
 # A word must add this much to the logit of a class, where it stands alone.
-LEAST_PULL = 1.0
+MIN_LOGIT = 1.0
 # With very many classes, the logits of all words at once would not fit in memory.
 WORDS_AT_ONCE = 1024
 
 
 def find_key_words(corpus: Corpus, guarded: Sequence[str] = ()) -> list[str]:
-    """The words that pull a linear model most towards any class, or towards the `guarded` ones.
+    """The words that move a linear model most towards any class, or towards the `guarded` ones.
 
     Example:
         find_key_words(corpus, ["spam"])  # ["微信", "红包", ...]
@@ -36,16 +36,16 @@ def find_key_words(corpus: Corpus, guarded: Sequence[str] = ()) -> list[str]:
         return []
     model = linear.fit(corpus, TrainSettings("linear"), None)
     columns = [index for index, name in enumerate(model.labels) if name in (guarded or [name])]
-    pulls: list[float] = []
+    effects: list[float] = []
     for some in by_count(words, WORDS_AT_ONCE):
         logits = model.logits(some) - model.bias
         if not model.multi_label:  # only differences between classes count
             logits = 2 * (logits - logits.mean(1, keepdims=True))
-        pulls += logits[:, columns].max(1).tolist()
-    # A common word is hidden more often, and its pull is measured better.
-    worth = np.array(pulls) * np.log([counts[word] for word in words])
-    best = np.argsort(-worth, kind="stable")[: MOST_GUARDED_WORDS if guarded else MOST_WORDS]
-    return [words[index] for index in best if pulls[index] >= LEAST_PULL]
+        effects += logits[:, columns].max(1).tolist()
+    # A common word is hidden more often, and its effect is measured better.
+    importance = np.array(effects) * np.log([counts[word] for word in words])
+    best = np.argsort(-importance, kind="stable")[: MOST_GUARDED_WORDS if guarded else MOST_WORDS]
+    return [words[index] for index in best if effects[index] >= MIN_LOGIT]
 
 
 def _words(text: str) -> set[str]:

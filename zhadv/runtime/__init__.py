@@ -1,1 +1,1 @@
-"""What a service runs. It imports only `zhadv.core`, numpy and safetensors."""
+"""What a service runs. Importing it needs only `zhadv.core`, numpy, safetensors and regex."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from zhadv.core.edits import apply_edits
 from zhadv.runtime.arrays import as_columns, covered, joined, span_sums
-from zhadv.runtime.folding import EMOJI, Folder, emoji_key
+from zhadv.runtime.folding import EMOJI, CharacterFolder, emoji_key
 from zhadv.runtime.tokens import TOKENS, code_points
 
 SEPARATOR = "\n\n"
@@ -15,12 +15,12 @@ SEPARATOR = "\n\n"
 class Batch:
     """Texts with separators around each. Offsets are into the folded `text`, unless it is said."""
 
-    def __init__(self, texts: Sequence[str], folder: Folder) -> None:
+    def __init__(self, texts: Sequence[str], folding: CharacterFolder) -> None:
         self.texts = texts
         #: The texts before folding, and the offset there at which each one's separator stops.
         self.written = SEPARATOR.join(["", *texts, ""])
         self.written_stops = (np.array([0, *map(len, texts)]) + len(SEPARATOR)).cumsum()
-        self.folds = folder.folds(self.written)
+        self.folds = folding.folds(self.written)
         self.text = apply_edits(self.written, self.folds)
         start, end, size = as_columns([(f.start, f.end, len(f.replacement)) for f in self.folds], 3)
         sizes = 1 - covered(len(self.written), start, end)

@@ -18,8 +18,8 @@ SOUNDS = 512
 
 @dataclass(frozen=True)
 class Channel:
-    #: A row a form: a character, the halves of a split one, an emoji, a digit, a syllable with or
-    #: without its tone digit, or an initial in capitals.
+    #: One row per form: a character, the halves of a split one, an emoji, a digit, a syllable with
+    #: or without its tone digit, or an initial in capitals.
     forms: list[str]
     kind_names: list[str]
     #: Entries that fit no row, such as a user's for a whole word: [original, cost, kind] by form.

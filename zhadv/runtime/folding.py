@@ -75,7 +75,7 @@ def _is_accented(char: str) -> bool:
     return not char.isascii() and unicodedata.normalize("NFD", char)[0] in PLAIN
 
 
-class Folder:
+class CharacterFolder:
     """`alike` maps further look-alikes to the Han character, letter or digit that they pass for."""
 
     def __init__(self, alike: Mapping[str, str]) -> None:

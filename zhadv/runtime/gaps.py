@@ -37,7 +37,7 @@ class Gaps(NamedTuple):
     #: Whether it holds a digit, so that `restore_bias` must not help to drop it.
     is_risky: np.ndarray
     #: What keeping it loses, beyond what any one break between two characters does.
-    burden: np.ndarray
+    keep_penalty: np.ndarray
 
     @property
     def is_likely(self) -> np.ndarray:

@@ -6,12 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from zhadv.runtime.arrays import find_keys
-from zhadv.runtime.tokens import BREAK
+from zhadv.runtime.tokens import BREAK, NAT
 
 #: Only this many of the commonest tokens are in n-grams, so that pairs fit a dense table.
 RANKS = 6144
 #: A corpus whose clauses start with fewer different characters is too small to rely on.
 LEAST_OPENERS = 800
+#: Two characters count as a word only if they gain this much as a pair.
+WORD_GAIN = 2 * NAT
 
 
 @dataclass(frozen=True)

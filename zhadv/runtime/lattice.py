@@ -7,9 +7,10 @@ import numpy as np
 from zhadv.runtime.arrays import flagged, joined, members, rows_at, stacked
 from zhadv.runtime.channel import KEEP, NO_READING, SWAP, TRADITIONAL, WIDTH
 from zhadv.runtime.decoding import Arcs, simple_arcs
-from zhadv.runtime.guards import risks
+from zhadv.runtime.language import WORD_GAIN
 from zhadv.runtime.phrases import KnownPhrases, Phrases, swaps
 from zhadv.runtime.reading_scores import IMPOSSIBLE, ReadingScorer
+from zhadv.runtime.safety import risks
 from zhadv.runtime.scanning import Scan, Scanner
 from zhadv.runtime.seeking import Occurrences, SoundTable, WordSeeker
 from zhadv.runtime.signs import SUSPICIOUS, Discounts, Signs, add_phrase_leads
@@ -33,8 +34,6 @@ WHOLE_WORD = 3 * NAT
 LEAST_GAP_DISCOUNT = -2 * NAT
 #: The share of that discount that noise inside a sought word gets.
 GAP_DISCOUNT = 0.7
-#: A character that gains less than this with both of its neighbours may be in disguise.
-LOOSE = 2 * NAT
 
 
 class LatticeBuilder:
@@ -98,7 +97,8 @@ class LatticeBuilder:
         gains = self._model.gain(tokens[:-1], tokens[1:]) * (
             np.minimum(tokens[:-1], tokens[1:]) > LATIN
         )
-        is_loose = np.maximum(joined(0, gains), joined(gains, 0)) < LOOSE
+        # A character that makes a word with neither neighbour may be in disguise.
+        is_loose = np.maximum(joined(0, gains), joined(gains, 0)) < WORD_GAIN
         is_loose &= nearby.by_signs > SUSPICIOUS
         return (is_loose | scan.written.may_be_han)[spans.start] | (spans.token < 0)
 
@@ -116,7 +116,7 @@ class LatticeBuilder:
         else:
             cost, discounts = costs.sum(1) - WHOLE_WORD * (count - 1), 1.0 * changed
         gaps, discounts = scan.gaps, discounts + (gap >= 0) * GAP_DISCOUNT
-        cost += (added * changed + joined(gaps.cost_in_word + gaps.burden, 0)[gap]).sum(1)
+        cost += (added * changed + joined(gaps.cost_in_word + gaps.keep_penalty, 0)[gap]).sum(1)
         is_risky = (is_risky & changed).any(1) | joined(gaps.is_risky, False)[gap].any(1)
         return Phrases(start, end, code, kind, cost, discounts, is_risky)
 
@@ -171,10 +171,10 @@ def _likely(phrases: Phrases, lead: np.ndarray, nearby: Discounts) -> Phrases | 
 
 
 def _with_skips(arcs: Arcs, scan: Scan, nearby: Discounts, nodes: int, is_eager: bool) -> Arcs:
-    """Each arc that leads up to a gap gets a twin whose target lies past it."""
+    """Each arc that leads up to a gap gets a copy whose target lies past it."""
     gaps = scan.gaps
     discount = nearby.at(gaps.start, gaps.is_risky).clip(LEAST_GAP_DISCOUNT)
-    cost = gaps.cost + gaps.burden - discount
+    cost = gaps.cost + gaps.keep_penalty - discount
     allowed = (~gaps.needs_signs | (discount > SUSPICIOUS)) & (~gaps.needs_bias | is_eager)
     if not len(at := flagged(allowed & (gaps.cost < NO_READING))):
         return arcs

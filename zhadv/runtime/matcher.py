@@ -16,7 +16,7 @@ from zhadv.core.files import PathLike
 from zhadv.runtime.arrays import rows_at, stacked
 from zhadv.runtime.batch import Batch
 from zhadv.runtime.checked_texts import checked_texts
-from zhadv.runtime.folding import Folder
+from zhadv.runtime.folding import CharacterFolder
 from zhadv.runtime.latin import LatinWords
 from zhadv.runtime.matching.disguised import DisguiseFinder
 from zhadv.runtime.matching.files import (
@@ -84,7 +84,7 @@ class Matcher:
         self._parts, self._distant = parts, distant
         channel, model, lists = parts
         latin = LatinWords(lists.latin, lists.english)
-        self._scanner = scanner = Scanner(channel, model, Folder(lists.alike), latin)
+        self._scanner = scanner = Scanner(channel, model, CharacterFolder(lists.alike), latin)
         self._plain = plain_codes(scanner)
         self._listed = WordList(self.words, scanner, self._plain)
         self._allowed = WordList(self.allowed, scanner, self._plain)

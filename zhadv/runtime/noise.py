@@ -20,23 +20,21 @@ from zhadv.runtime.arrays import (
 from zhadv.runtime.batch import Batch
 from zhadv.runtime.folding import EMOJI
 from zhadv.runtime.gaps import NO_GAPS, Gaps, Written
-from zhadv.runtime.guards import IS_AMOUNT, IS_FIXED, IS_NEGATOR, IS_UNIT, LABELLED
-from zhadv.runtime.language import LanguageModel
+from zhadv.runtime.language import WORD_GAIN, LanguageModel
+from zhadv.runtime.safety import IS_AMOUNT, IS_FIXED, IS_NEGATOR, IS_UNIT, LABELLED
 from zhadv.runtime.tokens import BREAK, LATIN, NAT, STROKES, TOKENS, code_set
 
 #: In characters. A longer run of letters and digits is text.
 LONGEST_ALPHANUMERIC = 6
 #: A longer row of one symbol, or of punctuation, is dropped only from inside a word.
 LONGEST_ORNAMENT = 3
-#: Two characters are a word only if they gain this much as a pair.
-WORD_GAIN = 2 * NAT
 #: A digit before a unit, or several, are noise only if the word nearly always goes on so: 贷7款.
 BOUND = round(-0.4 * NAT)
 NEVER = 1000 * NAT
 #: What dropping each kind of run costs, in nats: where it cuts a word, and elsewhere. The latter
 #: is tried only in text that shows other disguises. The more clean text uses a kind, the more.
 COSTS = {
-    "blatant": (-2, -2),
+    "rare": (-2, -2),
     "symbol": (1, 4),
     "space": (7, 8),
     "pause": (6, 6),
@@ -54,7 +52,7 @@ REPEAT = 7 * NAT
 REPEATED_AGAIN = 1 * NAT
 
 #: Symbols that clean Chinese hardly uses between two characters.
-_BLATANT = code_set("*$^`★%\\_")
+_RARE = code_set("*$^`★%\\_")
 _SPACE = code_set(filter(str.isspace, map(chr, range(0x3001))))
 BRACKETS = dict(zip("（《〈【「『〔［〖｛“‘([{<", "）》〉】」』〕］〗｝”’)]}>", strict=True))
 _PAUSE = code_set([*"，。！？；：、—…．,.!?;:\"'", *BRACKETS, *BRACKETS.values()])
@@ -158,7 +156,7 @@ def _inserted(
         "pause": pauses > 0,
         "space": spaces == size,
         # A row of one symbol is an ornament, or hides a word: 好~~吃, 他**的.
-        "blatant": np.where(size == 1, _BLATANT[codes[start]], varied & (spaces == 0)),
+        "rare": np.where(size == 1, _RARE[codes[start]], varied & (spaces == 0)),
         "symbol": size > 0,
     }
     kind = np.argmax([*kinds.values()], axis=0)
@@ -172,11 +170,9 @@ def _inserted(
     in_word += SEVERAL * (digits + letters > 1) + QUOTED * (count(_QUOTE[codes]) > 0)
     in_list = is_kind["pause"] & np.any(codes[[start - 2, end + 1]] == ord("、"), 0)
     cuts &= ~in_list  # 色、香、味
-    elsewhere[(size > LONGEST_ORNAMENT) & ~is_kind["blatant"] & ~is_kind["space"]] = NEVER
+    elsewhere[(size > LONGEST_ORNAMENT) & ~is_kind["rare"] & ~is_kind["space"]] = NEVER
     elsewhere[is_kind["letter"] & ((size > 1) | IS_UNIT[right])] = NEVER
-    elsewhere[IS_AMOUNT[left] & ~is_kind["blatant"] | IS_AMOUNT[right] & ~is_kind["blatant"]] = (
-        NEVER
-    )
+    elsewhere[IS_AMOUNT[left] & ~is_kind["rare"] | IS_AMOUNT[right] & ~is_kind["rare"]] = NEVER
     hashtags = as_columns([match.span() for match in _HASHTAG.finditer(batch.text)], 2)
     elsewhere[count(covered(len(codes), *hashtags) & (codes == ord("#"))) > 0] = NEVER
     foreign = _TRANSLITERATING[codes[[start - 2, start - 1, end, end + 1]]].sum(0) > 2
@@ -190,7 +186,7 @@ def _inserted(
 
     # Do no harm: 不，好吃 is not 不好吃, 周二~周六 is a range, and 前3年 is not 前年.
     never = (IS_NEGATOR[left] | IS_NEGATOR[right]) & (
-        (pauses > 0) | (~is_kind["blatant"] & ~cuts & ~spread) | (is_kind["space"] & ~spread)
+        (pauses > 0) | (~is_kind["rare"] & ~cuts & ~spread) | (is_kind["space"] & ~spread)
     )
     never |= IS_AMOUNT[left] & IS_AMOUNT[right]
     never |= (IS_AMOUNT[left] | IS_AMOUNT[right]) & ((digits > 0) | (count(_RANGE[codes]) > 0))
@@ -205,10 +201,10 @@ def _inserted(
     never |= foreign & _NAME_JOINT[codes[start]]
     in_word[never] = NEVER
     entry = model.gain(tokens[start - 1], tokens[start])
-    burden = model.alone[BREAK] + entry - count(written.score)
-    needs_signs = ~(cuts | spread | joint | is_kind["blatant"])
+    keep_penalty = model.alone[BREAK] + entry - count(written.score)
+    needs_signs = ~(cuts | spread | joint | is_kind["rare"])
     needs_bias = needs_signs & is_kind["pause"]
-    return Gaps(start, end, in_word, cost, needs_signs, needs_bias, digits > 0, burden)
+    return Gaps(start, end, in_word, cost, needs_signs, needs_bias, digits > 0, keep_penalty)
 
 
 def _spread_out(
@@ -244,6 +240,6 @@ def _repeats(batch: Batch, written: Written, model: LanguageModel) -> list[Gaps]
     again |= np.isin(start - 1, end[again]) | np.isin(end, start[again] - 1)
     cost = np.where(again, REPEATED_AGAIN, REPEAT)
     needs_signs = ((is_shared | is_usual) & ~again) | ~(ends_word | starts_word)
-    burden = -span_sums(written.score, start + 1, end)
+    keep_penalty = -span_sums(written.score, start + 1, end)
     no = np.zeros(len(start), bool)
-    return [Gaps(start, end, cost, cost, needs_signs, no, no, burden)]
+    return [Gaps(start, end, cost, cost, needs_signs, no, no, keep_penalty)]

@@ -11,8 +11,8 @@ import numpy as np
 from zhadv.runtime.arrays import flagged, rows_at, span_sums
 from zhadv.runtime.channel import KEEP, SWAP, Channel
 from zhadv.runtime.decoding import Arcs
-from zhadv.runtime.guards import IS_AMOUNT, IS_FIXED, IS_UNIT
 from zhadv.runtime.language import LanguageModel
+from zhadv.runtime.safety import IS_AMOUNT, IS_FIXED, IS_UNIT
 from zhadv.runtime.scanning import Scan
 from zhadv.runtime.tokens import LATIN, NAT, TOKENS
 from zhadv.runtime.word_index import WordIndex

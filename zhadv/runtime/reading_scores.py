@@ -40,7 +40,7 @@ class ReadingScorer:
         self._priors[channel.costs == NO_READING] = IMPOSSIBLE
 
     def scores(self, spans: Spans) -> np.ndarray:
-        """A row a span, with the channel's columns. The first is for the span as it is written."""
+        """One row per span, with the channel's columns. The first is the span as it is written."""
         gain = self._model.pair_gain
         ranks, priors = self._ranks.take(spans.row, 0), self._priors.take(spans.row, 0)
         ranks[:, 0] = self._model.rank[spans.token]

@@ -17,12 +17,12 @@ from zhadv.runtime.arrays import as_columns, covered, flagged, rows_at, span_sum
 from zhadv.runtime.batch import Batch
 from zhadv.runtime.channel import KEEP, Channel
 from zhadv.runtime.decoding import Arcs, best_path
-from zhadv.runtime.folding import Folder
-from zhadv.runtime.guards import IS_FIXED, harmless_channel
+from zhadv.runtime.folding import CharacterFolder
 from zhadv.runtime.language import LanguageModel
 from zhadv.runtime.latin import LatinWords
 from zhadv.runtime.lattice import LatticeBuilder
 from zhadv.runtime.noise import BRACKETS
+from zhadv.runtime.safety import IS_FIXED, harmless_channel
 from zhadv.runtime.scanning import Scanner
 from zhadv.runtime.storage import WordLists, load_parts, save_parts
 from zhadv.runtime.word_index import WordIndex
@@ -34,7 +34,7 @@ LONGEST_BRACKETED = 5
 _OPENING = {closing: opening for opening, closing in BRACKETS.items()}
 
 #: An `Edit` as a plain tuple, since making edits is much of the time on disguised text.
-Change = tuple[int, int, str, str]
+EditTuple = tuple[int, int, str, str]
 
 
 class StoredRestorer:
@@ -53,7 +53,7 @@ class StoredRestorer:
         self._scanner = Scanner(
             harmless_channel(channel),
             model,
-            Folder(lists.alike),
+            CharacterFolder(lists.alike),
             LatinWords(lists.latin, lists.english),
         )
         self._builder = LatticeBuilder(self._scanner, lists.listed, lists.vocabulary)
@@ -102,7 +102,7 @@ class StoredRestorer:
         path = best_path(arcs, steps, ends, self._model)
         if self._reread:
             path = self._reread(batch, path)
-        changes: list[Change] = [edit for edit in scan.edits if not scan.locked[edit.start]]
+        changes: list[EditTuple] = [edit for edit in scan.edits if not scan.locked[edit.start]]
         changes += self._changes(batch, path)
         if not (changes or batch.folds):
             return [[] for _ in texts]
@@ -116,7 +116,7 @@ class StoredRestorer:
                 spans += [(at + a, at + b) for p in self._patterns for a, b in p.spans(own)]
         return spans
 
-    def _changes(self, batch: Batch, path: Arcs) -> Iterator[Change]:
+    def _changes(self, batch: Batch, path: Arcs) -> Iterator[EditTuple]:
         """Neighbours with the same kind of disguise make one edit."""
         changed = rows_at(path, path.kind != KEEP)
         new = changed.token.astype("<u2").tobytes().decode("utf-16-le")
@@ -145,7 +145,7 @@ def _partners(batch: Batch, start: int, end: int) -> Iterator[int]:
             yield at
 
 
-def _in_texts(batch: Batch, changes: list[Change], locked: np.ndarray) -> list[list[Edit]]:
+def _in_texts(batch: Batch, changes: list[EditTuple], locked: np.ndarray) -> list[list[Edit]]:
     """The `changes` to the folded text, and the folds, as edits to each text as it was written."""
     folds = [fold for fold in batch.folds if fold.strategy]
     spans = batch.written_at[as_columns([change[:2] for change in changes], 2)]

@@ -10,13 +10,13 @@ from zhadv.core.text import Span
 from zhadv.runtime.arrays import as_columns, cells, covered, flagged, joined, span_sums
 from zhadv.runtime.batch import Batch
 from zhadv.runtime.channel import NO_READING, TRADITIONAL, Channel
-from zhadv.runtime.folding import EMOJI, Folder, is_emoji
+from zhadv.runtime.folding import EMOJI, CharacterFolder, is_emoji
 from zhadv.runtime.gaps import Gaps, Written
-from zhadv.runtime.guards import IS_AMOUNT, IS_UNIT
-from zhadv.runtime.language import LanguageModel
+from zhadv.runtime.language import WORD_GAIN, LanguageModel
 from zhadv.runtime.latin import LatinWords
 from zhadv.runtime.noise import find_gaps
 from zhadv.runtime.reading_scores import Spans
+from zhadv.runtime.safety import IS_AMOUNT, IS_UNIT
 from zhadv.runtime.spelling import Speller
 from zhadv.runtime.syllables import SyllableCutter
 from zhadv.runtime.tokens import CODES, LATIN, NAT, NUMBER, code_set
@@ -32,8 +32,6 @@ IN_BOTH_SCRIPTS = 8 * NAT
 AMONG_TRADITIONAL = 11 * NAT
 #: In characters, on each side.
 SCRIPT_REACH = 32
-#: Two characters that gain this much as a pair are not the halves of a third.
-WORD_GAIN = 2 * NAT
 #: Beside a digit, these make it a part of a number, a date or a score.
 _IN_A_NUMBER = IS_AMOUNT | code_set(".,:/-~+%％．：～—$￥第")
 
@@ -59,11 +57,11 @@ class Scanner:
     """The first step of restoring a batch, and of seeking words in it."""
 
     def __init__(
-        self, channel: Channel, model: LanguageModel, folder: Folder, latin: LatinWords
+        self, channel: Channel, model: LanguageModel, folding: CharacterFolder, latin: LatinWords
     ) -> None:
         self.channel = channel
         self.model = model
-        self._folder = folder
+        self._folding = folding
         self._speller = Speller(SyllableCutter(channel), latin)
         #: By code, the row of a lone character.
         self.row_of = np.zeros(CODES, np.intp)
@@ -87,7 +85,7 @@ class Scanner:
         self._is_in_both_scripts = (costs >= IN_BOTH_SCRIPTS) & (costs < NO_READING)
 
     def batch(self, texts: Sequence[str]) -> Batch:
-        return Batch(texts, self._folder)
+        return Batch(texts, self._folding)
 
     def scan(self, batch: Batch, locked_spans: Sequence[Span] = ()) -> Scan:
         """No piece or gap reaches into the `locked_spans`, unless it is read as it is written."""

@@ -14,8 +14,8 @@ import numpy as np
 
 from zhadv.runtime.batch import Batch
 from zhadv.runtime.channel import SWAP
-from zhadv.runtime.guards import IS_CANTONESE
 from zhadv.runtime.phrases import Phrases
+from zhadv.runtime.safety import IS_CANTONESE
 from zhadv.runtime.scanning import Scan, Scanner
 from zhadv.runtime.spelling import SURELY_PINYIN
 from zhadv.runtime.tokens import BREAK, CODES, LATIN, NAT, NUMBER, TOKENS, in_eighths

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from zhadv.core.edits import Edit
 from zhadv.core.text import is_han
 from zhadv.runtime.folding import CACHED_RUNS, EMOJI, LONGEST_CACHED
-from zhadv.runtime.guards import LABELLED, UNITS
 from zhadv.runtime.latin import LatinWords, is_everyday
+from zhadv.runtime.safety import LABELLED, UNITS
 from zhadv.runtime.syllables import ZHUYIN_WORD, Piece, SyllableCutter, bare_letters
 from zhadv.runtime.tokens import NAT
 

@@ -106,7 +106,7 @@ class Choices:
 
     def _start(self, cues: ReadingCues, *arrays: ArrayLike) -> None:
         self._columns = {(w[at], read): n for n, (w, at, read) in enumerate(cues.examples, CODES)}
-        #: A row a strategy. A column for each code point, then for each of the cues' examples.
+        #: One row per strategy. A column for each code point, then for each example of the cues.
         shape = len(self._attack.strategies), CODES + len(cues.examples)
         self._pools = np.full(shape, UNKNOWN, dtype=np.int32)
         self._pools[:, ANY_OTHER] = IN_WORD

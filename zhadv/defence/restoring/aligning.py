@@ -21,7 +21,7 @@ LONGEST_FORM = 40
 MOST_SHORTENING = 2
 
 
-class Lesson(NamedTuple):
+class LearntDisguise(NamedTuple):
     """`original` was written as `form` in this `share` of the places where the pairs have it."""
 
     original: str
@@ -31,11 +31,11 @@ class Lesson(NamedTuple):
     is_part: bool
 
 
-def lessons(pairs: Sequence[Pair], dictionary: Dictionary) -> list[Lesson]:
+def learnt_disguises(pairs: Sequence[Pair], dictionary: Dictionary) -> list[LearntDisguise]:
     """Each disguised word, and each of its characters that keeps a sound or a part.
 
     Example:
-        lessons([Pair("加我微信", "加我薇信")], dictionary)  # 微信 as 薇信, and 微 as 薇
+        learnt_disguises([Pair("加我微信", "加我薇信")], dictionary)  # 微信 as 薇信, and 微 as 薇
     """
     words: Counter[tuple[str, str]] = Counter()
     parts: Counter[tuple[str, str]] = Counter()
@@ -57,7 +57,7 @@ def lessons(pairs: Sequence[Pair], dictionary: Dictionary) -> list[Lesson]:
     counts = words + Counter({pair: parts[pair] for pair in related})
     uses = _uses({original for original, _ in counts}, pairs)
     return [
-        Lesson(*pair, min(count / uses[pair[0]], 1), pair not in words)
+        LearntDisguise(*pair, min(count / uses[pair[0]], 1), pair not in words)
         for pair, count in counts.items()
         if pair not in dictionary.banned
     ]

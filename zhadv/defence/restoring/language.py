@@ -1,8 +1,8 @@
 """Learns a character trigram model of clean text, from a lexicon and any corpus.
 
 The lexicon counts as text made of unrelated words: inside a word it gives n-grams, and where a word
-ends it escapes to the next lower order. General pairs of characters take a share of that escape. A
-corpus adds its discounted counts to both.
+ends it backs off to the next lower order. General pairs of characters take a share of that back-off
+mass. A corpus adds its discounted counts to both.
 """
 
 from collections.abc import Sequence
@@ -12,8 +12,8 @@ import numpy as np
 from zhadv.defence.restoring.counts import CorpusCounts, Counts, WordCounts
 from zhadv.defence.restoring.lexicon import Lexicon
 from zhadv.runtime.arrays import find_keys
-from zhadv.runtime.guards import CANTONESE
 from zhadv.runtime.language import RANKS, LanguageModel
+from zhadv.runtime.safety import CANTONESE
 from zhadv.runtime.tokens import BREAK, CODES, LATIN, NUMBER, in_eighths
 
 #: These two keep a saved restorer under 10 MB.
@@ -23,8 +23,8 @@ MOST_TRIPLES = 250_000
 LEXICON_WEIGHT = 50_000
 #: How often these start a word, for lack of a corpus.
 CLASS_SHARES = {BREAK: 0.15, NUMBER: 0.015, LATIN: 0.005}
-#: Of what follows the end of a word, the share that the general pairs foretell.
-FORETOLD = 0.3
+#: Of what follows the end of a word, the share that the general pairs predict.
+GENERAL_SHARE = 0.3
 #: The user's words take at least this share of all words between them, and at most this each.
 LISTED_TOGETHER = 0.005
 LISTED_EACH = 1e-4
@@ -32,8 +32,8 @@ LISTED_EACH = 1e-4
 EACH_CANTONESE = 1e-5
 #: Absolute discounting takes this off each of the corpus's counts.
 DISCOUNT = 0.9
-#: The text to restore is seldom quite like the corpus, so this much more escapes from its counts.
-DOUBT = 0.25
+#: The text to restore differs from the corpus, so this share of its counts is added as back-off.
+EXTRA_BACKOFF = 0.25
 #: Any character may end a word that the lexicon lacks: a share of its uses, and a count.
 UNLISTED_SHARE = 0.02
 UNLISTED_COUNT = 0.05
@@ -62,16 +62,16 @@ def fit_language_model(
     unseen = np.where(known.simplified == every, UNSEEN_COUNT, UNSEEN_TRADITIONAL)
     single = (single + unseen) / single.sum()
 
-    ends = lexicon.uses - lexicon.pairs.by_context().at(every) + DOUBT * seen
+    ends = lexicon.uses - lexicon.pairs.by_context().at(every) + EXTRA_BACKOFF * seen
     following = Counts(known.following_keys, known.following_shares)
-    foretold = following.times(FORETOLD * ends[following.keys >> 16])
-    pairs = lexicon.pairs.plus(corpus.pairs.less(DISCOUNT)).plus(foretold)
+    general = following.times(GENERAL_SHARE * ends[following.keys >> 16])
+    pairs = lexicon.pairs.plus(corpus.pairs.less(DISCOUNT)).plus(general)
     ranked = (rank[pairs.keys >> 16] > 0) & (rank[pairs.keys & 0xFFFF] > 0)
     pairs = pairs.where(ranked).commonest(MOST_PAIRS)
-    total = (1 + UNLISTED_SHARE) * lexicon.uses + (1 + DOUBT) * seen + UNLISTED_COUNT
-    escape = total - pairs.by_context().at(every)
+    total = (1 + UNLISTED_SHARE) * lexicon.uses + (1 + EXTRA_BACKOFF) * seen + UNLISTED_COUNT
+    backoff = total - pairs.by_context().at(every)
     first, second = pairs.keys >> 16, pairs.keys & 0xFFFF
-    by_chance = escape[first] * single[second]
+    by_chance = backoff[first] * single[second]
     after_one = (pairs.counts + by_chance) / total[first]
 
     triples = lexicon.triples.plus(corpus.triples.less(DISCOUNT))
@@ -82,23 +82,23 @@ def fit_language_model(
     triples = triples.where(np.minimum(*halves) >= 0).commonest(MOST_TRIPLES)
     head, tail = (find_keys(pairs.keys, k) for k in (triples.keys >> 16, triples.keys & 0xFFFFFFFF))
     pair_total = (1 + UNLISTED_SHARE) * lexicon.pairs.at(pairs.keys) + UNLISTED_COUNT
-    pair_total += foretold.at(pairs.keys)
-    pair_total += by_chance + (1 + DOUBT) * corpus.triples.by_context().at(pairs.keys)
-    pair_escape = pair_total - triples.by_context().at(pairs.keys)
-    triple_gains = np.log1p(triples.counts / (pair_escape[head] * after_one[tail]))
+    pair_total += general.at(pairs.keys)
+    pair_total += by_chance + (1 + EXTRA_BACKOFF) * corpus.triples.by_context().at(pairs.keys)
+    pair_backoff = pair_total - triples.by_context().at(pairs.keys)
+    triple_gains = np.log1p(triples.counts / (pair_backoff[head] * after_one[tail]))
 
     pair_keys = rank[first] * RANKS + rank[second]
     order = np.argsort(pair_keys)
     triple_keys = np.argsort(order)[head] * RANKS + rank[triples.keys & 0xFFFF]
     triple_order = np.argsort(triple_keys)
     return LanguageModel(
-        alone=in_eighths(np.log(single * escape / total), np.int16),
+        alone=in_eighths(np.log(single * backoff / total), np.int16),
         frequency=in_eighths(np.log((uses + unseen) / uses.sum()), np.int16),
         rank=rank.astype(np.uint16),
         pairs=pair_keys[order].astype(np.uint32),
         # A gain of 0 means that the pair is unknown.
         pair_gains=in_eighths(np.log1p(pairs.counts / by_chance), np.uint8)[order].clip(1),
-        pair_losses=in_eighths(np.log(pair_total / pair_escape), np.uint8)[order],
+        pair_losses=in_eighths(np.log(pair_total / pair_backoff), np.uint8)[order],
         triples=triple_keys[triple_order].astype(np.uint32),
         triple_gains=in_eighths(triple_gains, np.uint8)[triple_order],
         pair_in_word=np.isin(pairs.keys, np.r_[known.word_pairs, own.pairs.keys])[order],

@@ -9,8 +9,8 @@ from zhadv.models.hub.masked_lm import MASK, MaskedLM
 from zhadv.runtime.batch import Batch
 from zhadv.runtime.channel import KEEP, NO_READING, Channel
 from zhadv.runtime.decoding import Arcs
-from zhadv.runtime.guards import risks
 from zhadv.runtime.language import LanguageModel
+from zhadv.runtime.safety import risks
 from zhadv.runtime.tokens import LATIN, NAT, TOKENS
 
 #: One pass masks characters this far apart.

@@ -10,7 +10,7 @@ from typing import Any, Self
 from zhadv.core.chunks import by_characters
 from zhadv.core.components import Reading
 from zhadv.core.pairs import Pair
-from zhadv.defence.restoring.aligning import Lesson, lessons
+from zhadv.defence.restoring.aligning import LearntDisguise, learnt_disguises
 from zhadv.defence.restoring.basis import Basis
 from zhadv.defence.restoring.channel import fit_channel
 from zhadv.defence.restoring.counts import CorpusCounts
@@ -66,7 +66,7 @@ class Restorer(StoredRestorer):
             protect: Regular expressions for what must be left alone.
             entries: The user's own dictionary entries.
         """
-        lexicon, taught = basis.lexicon, lessons(pairs, dictionary)
+        lexicon, taught = basis.lexicon, learnt_disguises(pairs, dictionary)
         counts = CorpusCounts(lexicon.simplified)
         latin: Counter[str] = Counter()
         used: Counter[str] = Counter()
@@ -126,7 +126,7 @@ class Restorer(StoredRestorer):
         )
 
 
-def _read_back(taught: Iterable[Lesson]) -> Iterator[Reading]:
+def _read_back(taught: Iterable[LearntDisguise]) -> Iterator[Reading]:
     for original, form, share, _ in taught:
         base = TAUGHT_CHARACTER if len(original) == len(form) == 1 else TAUGHT_WORD
         yield Reading(form, original, base - math.log(share), "pairs")

@@ -21,12 +21,12 @@ class PairsStrategy(PooledStrategy):
     needs_pairs = True
 
     def __init__(self, context: Context) -> None:
-        from zhadv.defence.restoring.aligning import lessons
+        from zhadv.defence.restoring.aligning import learnt_disguises
 
         self._forms: dict[str, list[tuple[str, float]]] = defaultdict(list)
         #: By first character, so that a text costs the same however many pairs there are.
         self._lengths: dict[str, set[int]] = defaultdict(set)
-        for original, form, _, is_part in lessons(context.pairs, context.dictionary):
+        for original, form, _, is_part in learnt_disguises(context.pairs, context.dictionary):
             self._forms[original].append((form, CAUGHT_CHARACTER if is_part else CAUGHT_WORD))
             self._lengths[original[0]].add(len(original))
 

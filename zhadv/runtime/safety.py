@@ -1,4 +1,4 @@
-"""Do no harm: what no reading may do to a negation, a number or Cantonese."""
+"""What no reading may do to a negation, a number or Cantonese."""
 
 import unicodedata
 from collections.abc import Iterable
