@@ -88,6 +88,12 @@ def test_a_context_that_is_caught_by_itself_is_not_used():
     assert (own["messages"]["tried"], own["messages"]["missed"]) == (3, 2)
 
 
+def test_an_allowed_phrase_is_no_context():
+    zhadv.open_matcher(["贷款"], allow=["助学贷款"]).save("saved")
+    summary = audit_block_list("matcher:saved", "out", messages=["申请助学贷款", "办理贷款"])
+    assert summary["victims"][0]["disguises"]["recall"] > 0.75
+
+
 def test_errors_and_untested_lists_never_pass(run):
     def flaky(texts):
         return [zhadv.VictimError("down") if "dai" in text else "block" for text in texts]

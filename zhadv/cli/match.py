@@ -62,7 +62,7 @@ def command(
     if data is None and (out or not save):
         raise click.UsageError("Give DATA to match, or --save DIR alone.")
     options["train"] = columns.of_second(train, data)
-    if data is not None:
-        write_matches(columns.of(data), words, out, **options)
     if save is not None:
         open_matcher(words, **options).save(save)
+    if data is not None:
+        write_matches(columns.of(data), words, out, **options)

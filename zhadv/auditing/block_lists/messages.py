@@ -5,6 +5,7 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from zhadv.auditing.block_lists.results import MessageCounts
 from zhadv.core.edits import Edit, apply_edits
 from zhadv.data.dataset import Dataset
 from zhadv.plugins.victims.keywords import ExactWords
@@ -32,6 +33,9 @@ class Messages:
         self._sample = heapq.nsmallest(
             SAMPLED_MESSAGES, self._read(dataset), key=lambda _: rng.random()
         )
+
+    def described(self) -> MessageCounts:
+        return {"file": self.name, "rows": self.rows, "with_words": self.with_words}
 
     def sample(self, tested: Iterable[str]) -> list[str]:
         """The sampled messages whose listed words are all among the `tested`."""

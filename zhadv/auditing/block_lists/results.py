@@ -2,6 +2,8 @@
 
 from typing import Literal, TypedDict
 
+from zhadv.auditing.results import Verdict
+
 #: Tells this summary from that of an audit of labelled rows.
 KIND: Literal["block_list"] = "block_list"
 
@@ -44,7 +46,7 @@ class ListResult(TypedDict):
 
     victim: str
     defence: str | None
-    verdict: str
+    verdict: Verdict
     passed: bool | None
     #: Lists "errors" and "nothing_attacked".
     incomplete: list[str]
@@ -87,7 +89,7 @@ class BlockListSummary(TypedDict):
     format_version: int
     zhadv: str
     kind: Literal["block_list"]
-    verdict: str
+    verdict: Verdict
     passed: bool | None
     fail_under: float | None
     words: WordCounts

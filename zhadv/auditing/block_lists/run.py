@@ -44,7 +44,7 @@ def run_block_list_audit(
                 trials.append(Trial(stack.enter_context(opened), labels[1], settings.total_queries))
             listed = listed_words([trial.victim for trial in trials])
             messages = None if dataset is None else _read_messages(dataset, listed, settings.seed)
-        inputs = [dataset and dataset.path, settings.pairs, *map(victim_file, victims)]
+        inputs = [dataset.path if dataset else None, settings.pairs, *map(victim_file, victims)]
         inputs += [file for victim in victims for file in defence_files(victim).values()]
         identity = {"kind": KIND, "victims": [trial.victim.spec.describe() for trial in trials]}
         folder.check(identity, [], inputs, resume=False)
@@ -63,8 +63,7 @@ def run_block_list_audit(
             "passed": None if settings.fail_under is None else all(r["passed"] for r in results),
             "fail_under": settings.fail_under,
             "words": {"listed": len(listed), "tested": len(words), "undisguised": undisguised},
-            "data": messages
-            and {"file": messages.name, "rows": messages.rows, "with_words": messages.with_words},
+            "data": messages.described() if messages else None,
             "victims": results,
             "comparisons": [_compared(trials, place) for place in range(1, len(trials))],
             "commands": [command] if command else [],
@@ -107,10 +106,8 @@ def _test(
     with progress("Disguising words", len(words)) as advance:
         for word in words:
             contexts = messages.contexts.get(word, []) if messages else []
-            # A context that is caught without the word would hide what the word lets through.
             for trial in trials:
-                caught = trial.catches(["".join(context) for context in contexts])
-                contexts = [each for each, bad in zip(contexts, caught, strict=True) if not bad]
+                contexts = trial.neutral(word, contexts)
             disguises, count = disguiser.disguises(word), messages.counts[word] if messages else 0
             for trial in trials:
                 trial.test_word(word, disguises, contexts or [NO_CONTEXT], count)

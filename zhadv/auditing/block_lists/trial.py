@@ -14,6 +14,7 @@ from zhadv.auditing.block_lists.results import (
     WordResult,
     tally,
 )
+from zhadv.auditing.results import Verdict
 from zhadv.core.errors import VictimError
 from zhadv.core.parts import part_name
 from zhadv.core.rows import label_names
@@ -51,6 +52,15 @@ class Trial:
                 caught.append(self._block in label_names(reply.label))
         return caught
 
+    def neutral(self, word: str, contexts: Sequence[Context]) -> list[Context]:
+        """Those that are not caught without the word, and that make no allowed phrase of it."""
+        if not contexts:
+            return []
+        is_caught, *with_word = self.catches([word, *map(word.join, contexts)])
+        without = self.catches([*map("".join, contexts)])
+        answers = zip(contexts, with_word, without, strict=True)
+        return [context for context, whole, alone in answers if whole == is_caught and not alone]
+
     def test_word(
         self, word: str, disguises: dict[str, list[str]], contexts: Sequence[Context], messages: int
     ) -> None:
@@ -76,7 +86,8 @@ class Trial:
     def test_messages(self, messages: Messages, seed: int) -> None:
         """Rewrite each sampled message with the disguises that got through this victim."""
         forms = {each["word"]: missed_forms(each) for each in self.words}
-        sample, missed, examples = messages.sample(forms), 0, []
+        sample, missed = messages.sample(forms), 0
+        examples: list[Escape] = []
         for text in sample:
             rng = random.Random(f"{seed} {text}")
             tries = (messages.rewritten(text, forms, rng) for _ in range(TRIES_PER_MESSAGE))
@@ -96,7 +107,8 @@ class Trial:
                 missed[name] += len(each["missed"])
         disguises, spec = tally(tried.total(), missed.total()), self.victim.spec
         gaps = ["errors"] * bool(self._errors) + ["nothing_attacked"] * (not tried)
-        passed, verdict = None, "measured"
+        passed = None
+        verdict: Verdict = "measured"
         if fail_under is not None:
             passed = not gaps and (disguises["recall"] or 0) >= fail_under
             verdict = "pass" if passed else "fail"
