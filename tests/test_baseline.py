@@ -96,6 +96,29 @@ def test_a_fault_that_comes_back_fails_even_if_the_attacks_miss_it():
     assert result["baseline"]["replay"]["returned"] >= len(FRAUD)
 
 
+def test_clean_recall_is_compared_on_more_rows_than_are_attacked():
+    rows = [(f"{text}{number}", label) for text, label in ROWS[25:35] for number in range(40)]
+
+    def missing(share, salt):
+        """Two such models miss other rows, as two trainings do."""
+
+        def predict(texts):
+            caught = ("转账" in text and chance((text + salt)[::-1]) > share for text in texts)
+            return ["fraud" if each else "normal" for each in caught]
+
+        return predict
+
+    few = {"rows": rows, "rows_per_class": 20, "only_label": "fraud", "recipes": ("aegp",)}
+    audited(missing(0.2, "a"), "old", **few)
+    result = audited(missing(0.5, "bb"), "new", "old", seed=1, **few)
+    drop = next(c for c in result["baseline"]["changes"] if c["worse"])
+    assert (drop["label"], drop["measure"]) == ("fraud", "clean") and drop["rows"] >= 100
+    assert result["rows"] == 40 and not result["baseline"]["missing"]
+    # A small total is kept for the attacks.
+    audited(missing(0.2, "a"), "old", total_queries=500, **few)
+    assert not Path("old/victim-1/clean.jsonl").exists()
+
+
 def test_blocking_everything_is_worse_than_the_baseline():
     audited(brittle, "old", only_label=("fraud",))
     assert drops(audited(blocker, "new", "old", only_label=("fraud",))) == {("normal", "clean")}

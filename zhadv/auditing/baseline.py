@@ -4,7 +4,7 @@ import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -134,8 +134,8 @@ class Baseline:
         return names | {"budgets": _budgets(found)}
 
     def trials(self, victim: str, bans: Bans) -> Trials:
-        pairs = self.of_victim(victim).pairs_run
-        return read_trials(self._runs(victim), pairs, lambda record: self._is_out(record, bans))
+        found, is_out = self.of_victim(victim), partial(self._is_out, bans=bans)
+        return read_trials(self._runs(victim), found.pairs_run, found.clean_run, is_out)
 
     def replays(self, rows: Sequence[Row], bans: Bans) -> dict[bool, list[Record]]:
         """The texts that broke its victims or earlier ones, by whether they are padded."""

@@ -8,7 +8,7 @@ from typing import Any
 
 from zhadv.auditing.convergence import unfinished
 from zhadv.auditing.cutoffs import cutoff_result
-from zhadv.auditing.folder import PAIRS, AuditFolder
+from zhadv.auditing.folder import CLEAN, PAIRS, AuditFolder
 from zhadv.auditing.measures import measure, up_to
 from zhadv.auditing.real_pairs import pair_results
 from zhadv.auditing.results import (
@@ -21,7 +21,13 @@ from zhadv.auditing.results import (
 from zhadv.auditing.reviewed_run import ReviewedRun, review_result
 from zhadv.auditing.run_results import read_run
 from zhadv.auditing.survival import RowOutcome, Survival
-from zhadv.auditing.trials import compare_trials, counted_runs, read_trials, replay_totals
+from zhadv.auditing.trials import (
+    compare_trials,
+    counted_runs,
+    read_trials,
+    replay_totals,
+    sampled_keys,
+)
 from zhadv.auditing.verdict import decide, worst
 from zhadv.core.errors import ZhadvError
 from zhadv.core.record import Record
@@ -88,6 +94,8 @@ class Findings:
         }
         #: The user's pairs, as they were scored.
         self.pairs_run: RunFile | None = None
+        #: Clean rows outside the sample, which only a comparison with a baseline uses.
+        self.clean_run: RunFile | None = None
         if gate:
             self._add_gates(facts, gate)
         self.figures: VictimResult = {**facts, **decide(facts)}
@@ -106,6 +114,8 @@ class Findings:
             errors = [f"pair {r['id']}: {r['error']}" for r in records if r["status"] == "error"]
             facts["errors"] += len(errors)
             facts["first_error"] = facts["first_error"] or next(iter(errors), None)
+        if folder and audit.get("clean_rows"):
+            self.clean_run = RunFile(folder.run(self._place, CLEAN))
         if about := audit.get("baseline"):
             facts["baseline"] = self._against_baseline(about, facts)
             budgets = {Path(run["file"]).stem: run["query_budget"] or 0 for run in runs}
@@ -131,9 +141,9 @@ class Findings:
         then = read_meta(self._folder.baseline(self._place))["trials"] if self._folder else {}
         # A success that the review rejected still counts here, or rejecting would be a way to pass.
         runs = counted_runs(self.raw_files, facts["rate"] or 0)
-        now = read_trials(runs, self.pairs_run, budgets=about["budgets"])
-        rows = [key for key, row in then.items() if "clean" in row["trials"]]
-        compared = sum(key in now for key in rows)
+        now = read_trials(runs, self.pairs_run, self.clean_run, budgets=about["budgets"])
+        rows = sampled_keys(then)
+        compared = len(rows & sampled_keys(now))
         return {
             "folder": about["folder"],
             "victim": about["victim"],

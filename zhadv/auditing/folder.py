@@ -13,8 +13,10 @@ from zhadv.data.run_file import check_resumable, partial_path, read_meta, run_pa
 from zhadv.execution.query_cache import cache_files
 
 FORMAT_VERSION = 1
-#: The run of the user's pairs. Its rows are not the sample's, so the manifest does not list it.
-PAIRS = "pairs"
+#: The runs of the user's pairs, and of further clean rows.
+PAIRS, CLEAN = "pairs", "clean"
+#: Their rows are not the sample's, so the manifest does not list them.
+OUTSIDE_SAMPLE = (PAIRS, CLEAN)
 
 
 class AuditFolder:
@@ -153,7 +155,8 @@ class AuditFolder:
             return set()
         files = {self._manifest, self._review, *self._previous, *self._previous.values()}
         for victim in range(len(manifest["audit"]["victims"])):
-            files.update(cache_files(self.answers(victim)), run_paths(self.run(victim, PAIRS)))
+            files.update(cache_files(self.answers(victim)))
+            files.update(*(run_paths(self.run(victim, name)) for name in OUTSIDE_SAMPLE))
             files.update((self.cutoff(victim), self.baseline(victim)))
         return files.union(*map(run_paths, self._runs(manifest)))
 

@@ -1,12 +1,13 @@
 """Works out all that an audit will do, before a victim is asked or a file is changed."""
 
 import logging
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from zhadv.auditing.baseline import Baseline
 from zhadv.auditing.calibrating import harmless_rows
-from zhadv.auditing.extras import ExtraRun, pairs_run, replay_runs
+from zhadv.auditing.extras import ExtraRun, clean_run, pairs_run, replay_runs
 from zhadv.auditing.keys import disguise_key, key_of
 from zhadv.auditing.plan import PlannedRun, cost_per_row, describe_plan, plan_runs
 from zhadv.auditing.sample import Sample, default_rows_per_class, draw_sample
@@ -19,6 +20,9 @@ from zhadv.execution.local import LocalRunner
 
 logger = logging.getLogger("zhadv")
 
+# The clean rows are left out if they would take more of a `--total-queries` than this.
+MOST_OF_THE_TOTAL_FOR_CLEAN_ROWS = 0.05
+
 
 @dataclass(frozen=True)
 class Work:
@@ -30,6 +34,7 @@ class Work:
     harmless: list[str]
     replays: list[ExtraRun]
     pairs: ExtraRun | None
+    clean: ExtraRun | None
     #: A digest of the rows and texts that a baseline decided.
     from_baseline: str | None
     texts_per_query: int
@@ -37,7 +42,7 @@ class Work:
 
     @property
     def extras(self) -> list[ExtraRun]:
-        return [run for run in (*self.replays, self.pairs) if run and run.records]
+        return [run for run in (*self.replays, self.pairs, self.clean) if run and run.records]
 
 
 def open_victims(runner: LocalRunner) -> list[CheckedVictim]:
@@ -83,14 +88,19 @@ def prepare(
         replayed = (disguise_key(record) for run in replays for record in run.records)
         digest = key_of(None, *(str(row.id) for row in sample.rows), *replayed)
     each = _texts_per_query(victims, sample)
-    work = Work(settings, sample, plan, harmless, replays, pairs, digest, each)
+    clean = clean_run((r for r in dataset.rows() if not was_learnt(r.text)), sample, settings)
+    room = MOST_OF_THE_TOTAL_FOR_CLEAN_ROWS * (settings.total_queries or math.inf)
+    fits = clean.records and len(clean.records) * each <= room
+    work = Work(
+        settings, sample, plan, harmless, replays, pairs, clean if fits else None, digest, each
+    )
     return replace(work, total=_announced_total(work, victims, dataset.profile.rows))
 
 
 def _announced_total(work: Work, victims: Sequence[CheckedVictim], data_rows: int) -> int:
     """The most texts to send to each victim. The plan is logged with it."""
     jobs = {"choose the cut-off": work.harmless}
-    jobs |= {f"score {run.name}": list(run.texts) for run in work.extras}
+    jobs |= {f"score the run {run.name}": list(run.texts) for run in work.extras}
     costs = {
         job: max(sum(map(victim.queries, texts)) for victim in victims)
         for job, texts in jobs.items()

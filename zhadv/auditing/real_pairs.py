@@ -31,26 +31,28 @@ def pair_records(pairs: Iterable[Pair], *, multi_label: bool = False) -> list[Re
     labels = [_label(pair.label) for pair in pairs]
     if multi_label or any(isinstance(label, tuple) for label in labels):
         labels = [label and label_names(label) for label in labels]
-    records: list[Record] = []
-    for number, (pair, label) in enumerate(zip(pairs, labels, strict=True)):
-        edits = _edits(pair.text, pair.disguised)
-        records.append(
-            {
-                "id": number,
-                "text": pair.text,
-                "label": label,
-                "adversarial": pair.disguised,
-                "edits": edits,
-                "cost": sum(max(1, edit["end"] - edit["start"]) for edit in edits),
-                "units": len(pair.text),
-                "status": "generated",
-                "stop_reason": "resisted",
-                "queries": 0,
-                "before": None,
-                "after": None,
-            }
-        )
-    return records
+    return [
+        unscored_record(number, pair.text, pair.disguised, label)
+        for number, (pair, label) in enumerate(zip(pairs, labels, strict=True))
+    ]
+
+
+def unscored_record(number: int, text: str, disguised: str, label: Label | None) -> Record:
+    edits = _edits(text, disguised)
+    return {
+        "id": number,
+        "text": text,
+        "label": label,
+        "adversarial": disguised,
+        "edits": edits,
+        "cost": sum(max(1, edit["end"] - edit["start"]) for edit in edits),
+        "units": len(text),
+        "status": "generated",
+        "stop_reason": "resisted",
+        "queries": 0,
+        "before": None,
+        "after": None,
+    }
 
 
 def labels_of(records: Iterable[Record]) -> set[str]:
@@ -120,7 +122,7 @@ def _label(cell: str | None) -> Label | None:
 
 def _edits(text: str, disguised: str) -> list[EditRecord]:
     spans = [(0, len(text), disguised)] if text != disguised else []
-    if max(len(text), len(disguised)) <= LONGEST_ALIGNED:
+    if spans and max(len(text), len(disguised)) <= LONGEST_ALIGNED:
         steps = SequenceMatcher(None, text, disguised, autojunk=False).get_opcodes()
         spans = [(a, b, disguised[c:d]) for kind, a, b, c, d in steps if kind != "equal"]
     return [EditRecord(start=a, end=b, replacement=new, strategy="pairs") for a, b, new in spans]

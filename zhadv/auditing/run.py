@@ -99,6 +99,8 @@ def run_audit(
             about |= shared | {"gated": gated or None, "cutoff": cutoff}
             if work.pairs:
                 about["pairs"] = work.pairs.details | {"rows": len(work.pairs.records)}
+            if work.clean:
+                about["clean_rows"] = len(work.clean.records)
             if earlier:
                 about["baseline"] = _copy_baseline(earlier, folder, one.index, victim, settings)
             findings.append(one.finish(details, about, sample))

@@ -20,6 +20,8 @@ class RowTrials(TypedDict):
     labels: list[str]
     #: The true labels that the victim gave the clean text or, for a pair, the disguised one.
     held: list[str]
+    #: False for a pair, and for a clean row that was not attacked.
+    sampled: bool
     #: For each measure, whether the row came through each trial, by the trial's name.
     trials: dict[Measure, dict[str, bool]]
 
@@ -40,6 +42,7 @@ def counted_runs(files: Iterable[RunFile], rate: float) -> list[RunFile]:
 def read_trials(
     files: Iterable[RunFile],
     pairs: RunFile | None,
+    clean: RunFile | None,
     ruled_out: Callable[[Record], bool] = lambda record: False,
     budgets: Mapping[str, int] | None = None,
 ) -> Trials:
@@ -67,6 +70,10 @@ def read_trials(
     for key in unknown:
         if rows[key]["trials"]["attacked"][ONLY]:
             del rows[key]["trials"]["attacked"]
+    for record in clean.records() if clean else ():
+        # A row with an error counts as missed.
+        given = label_names(record["before"] and record["before"]["label"])
+        rows.setdefault(row_key(record), _row(record, given, "clean"))
     for record in pairs.records() if pairs else ():
         if record["label"] and (after := record["after"]):
             rows[disguise_key(record)] = _row(record, label_names(after["label"]), "pairs")
@@ -84,7 +91,12 @@ def _clean_row(record: Record) -> RowTrials:
 def _row(record: Record, given: Collection[str], *measures: Measure) -> RowTrials:
     labels = list(label_names(record["label"]))
     held = [name for name in labels if name in given]
-    return {"labels": labels, "held": held, "trials": {each: {ONLY: True} for each in measures}}
+    trials = {each: {ONLY: True} for each in measures}
+    return {"labels": labels, "held": held, "sampled": "attacked" in measures, "trials": trials}
+
+
+def sampled_keys(trials: Trials) -> set[str]:
+    return {key for key, row in trials.items() if row["sampled"]}
 
 
 def compare_trials(

@@ -9,7 +9,7 @@ from typing import Any
 
 from zhadv.auditing.extras import ExtraRun
 from zhadv.auditing.findings import Findings
-from zhadv.auditing.folder import PAIRS, AuditFolder
+from zhadv.auditing.folder import OUTSIDE_SAMPLE, AuditFolder
 from zhadv.auditing.growing_run import GrowingRun, counted
 from zhadv.auditing.plan import PlannedRun, cost_per_row
 from zhadv.auditing.results import Queries
@@ -125,7 +125,7 @@ class VictimAudit:
         """Finish the runs that have rows. Each one's metadata gains `details` and `about`."""
         written = {at: run for at, run in sorted(self.runs.items()) if run.rows}
         untested = len(sample.rows) - self.tested(len(sample.rows))
-        replays = [run for extra, run in self._extras if extra.name != PAIRS]
+        replays = [run for extra, run in self._extras if extra.name not in OUTSIDE_SAMPLE]
         listed = [*written.values(), *replays]
         about = about | {"victim": self.index + 1, "sample": sample.info, "runs": len(listed)}
         most = cost_per_row(self._plan)
@@ -135,7 +135,7 @@ class VictimAudit:
             planned = self._plan[at]
             run.finish(meta | {"blind": not planned.asks, "stage": planned.stage})
         for extra, run in self._extras:
-            if extra.name == PAIRS:  # an ordinary run, which is no part of the sample's figures
+            if extra.name in OUTSIDE_SAMPLE:  # an ordinary run, and no part of the figures
                 run.finish(details | {"blind": True, "data": None})
             else:
                 run.finish(meta | extra.details | {"blind": True})
