@@ -11,8 +11,8 @@ import numpy as np
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-# More steps change no attack's success rate.
-STEPS = 8
+# With 8, `query` breaks fewer short reviews. With 30, it breaks no more.
+STEPS = 20
 # The usual p(1 - p) of a fitted row, which scales the diagonal preconditioner.
 USUAL_CURVATURE = 0.1
 # No logit moves further in one step, since Newton's estimate of the length holds only nearby.
