@@ -97,7 +97,9 @@ def project(run, tmp_path_factory):
         run("example")
         run("train", "train.csv", "--model", "linear", "--out", "model")
         run("harden", "train.csv", "--model", "linear", "--check-rows", 0, "--out", "hardened")
-        run("attack", "test.csv", "--no-train", "--victim", "model", "--out", "run.jsonl")
+        run(
+            *shlex.split("attack test.csv --no-train --recipe query --victim model --out run.jsonl")
+        )
         shutil.copy("train.csv", "clean.csv")
     return folder
 
