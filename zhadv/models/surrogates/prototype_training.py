@@ -137,7 +137,7 @@ class _AdamW:
 
     def step(self, loss: Tensor, rate: float) -> None:
         gradients = [each.contiguous() for each in torch.autograd.grad(loss, self._parameters)]
-        state: Any = self._parameters, gradients, self._means, self._squares, [], self._steps
+        state = self._parameters, gradients, self._means, self._squares, list[Tensor](), self._steps
         with torch.no_grad():
             adamw(*state, fused=True, lr=rate, weight_decay=WEIGHT_DECAY, **ADAM_DEFAULTS)
 
