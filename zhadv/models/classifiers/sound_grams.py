@@ -17,7 +17,9 @@ SMALLEST_FAMILY = 3
 # A feature is scaled by its IDF and by how much it tells of the class, each to this power. One that
 # tells nothing is then small, and an attacker gains little by adding or removing it.
 IDF_POWER = 0.25
-EVIDENCE_POWER = 0.2
+EVIDENCE_POWER = 0.4
+# In a small corpus much of the evidence is chance, and a few characters would decide every text.
+EVIDENCE_POWER_OF_FEW_ROWS = 0.2
 # In nats: what every feature is taken to tell, since it may matter together with others.
 LEAST_EVIDENCE = 0.003
 # Keeps a feature of two or three rows from looking decisive.
@@ -44,7 +46,8 @@ def fit_sound_grams(
     evidence = _evidence(held[kept] @ truth, frequency[kept], truth.mean(axis=0))
     idf = np.log((1 + count) / (1 + frequency[kept])) + 1
     weights = np.array([kind.weight for kind in KINDS])[features[kept] >> 2 * CODE_BITS]
-    scales = weights * idf**IDF_POWER * (evidence + LEAST_EVIDENCE) ** EVIDENCE_POWER
+    power = EVIDENCE_POWER if count >= ROWS_TO_DROP_RARE else EVIDENCE_POWER_OF_FEW_ROWS
+    scales = weights * idf**IDF_POWER * (evidence + LEAST_EVIDENCE) ** power
     fitted = SoundGrams(features[kept], scales, views)
     return fitted, as_matrix(fitted.transform(corpus.texts), fitted)
 
