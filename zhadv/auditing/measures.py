@@ -30,7 +30,7 @@ def measure(
     classes = survival.recalls(unbroken)
     if not (named := [name for name in classes if name in (gated or classes)]):
         return cast(Measures, dict.fromkeys(Measures.__annotations__))
-    # With one label a row, a false label already costs another class its recall.
+    # With one label per row, a false label already costs another class its recall.
     specificities: list[LabelEstimate] = []
     for name in named if any(outcome.multi_label for outcome in survival.outcomes) else ():
         if estimate := survival.specificity(name):

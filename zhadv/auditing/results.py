@@ -11,7 +11,7 @@ from zhadv.auditing.estimates import (
 )
 from zhadv.core.settings import Stage
 
-Verdict = Literal["incomplete", "fail", "measured", "pass", "no_victim"]
+AuditVerdict = Literal["incomplete", "fail", "measured", "pass", "no_victim"]
 #: Why an audit is incomplete.
 Gap = Literal[
     "errors",
@@ -247,7 +247,7 @@ class Facts(Measures):
 
 
 class Decision(TypedDict):
-    verdict: Verdict
+    verdict: AuditVerdict
     #: None without a gate.
     passed: bool | None
     incomplete: list[Gap]
@@ -275,7 +275,7 @@ class AuditSummary(TypedDict):
 
     format_version: int
     zhadv: str
-    verdict: Verdict
+    verdict: AuditVerdict
     passed: bool | None
     victims: list[VictimResult]
     comparisons: list[Comparison]

@@ -181,7 +181,7 @@ class Survival:
 
 def _edited_words(text: str, spans: Iterable[tuple[int, int]]) -> set[str]:
     document = Document(text, "word")
-    # An insertion is put down to the character that follows it.
+    # An insertion is counted for the character that follows it.
     places = (p for start, end in spans for p in range(start, max(end, start + 1)))
     words = {document.words[document.word_at[min(p, len(text) - 1)]] for p in places if text}
     return {word for word in words if any(map(str.isalnum, word))}

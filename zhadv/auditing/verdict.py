@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import get_args
 
-from zhadv.auditing.results import Decision, Facts, Gap, Gate, Verdict
+from zhadv.auditing.results import AuditVerdict, Decision, Facts, Gap, Gate
 
 
 def decide(facts: Facts) -> Decision:
@@ -14,7 +14,7 @@ def decide(facts: Facts) -> Decision:
     # `--fpr` can fail a victim, but alone it says nothing of robustness, and so cannot pass one.
     has_gate = facts["fail_under"] is not None or facts["baseline"] or failed
     passed = not incomplete and not failed if has_gate else None
-    verdict: Verdict = "fail" if failed else "pass" if has_gate else "measured"
+    verdict: AuditVerdict = "fail" if failed else "pass" if has_gate else "measured"
     verdict = "incomplete" if incomplete else verdict
     return {"verdict": verdict, "passed": passed, "incomplete": incomplete, "failed": failed}
 
@@ -49,5 +49,5 @@ def _gaps(facts: Facts, *, failing: bool) -> list[Gap]:
     return [gap for gap, found in gaps.items() if found]
 
 
-def worst(verdicts: Iterable[Verdict]) -> Verdict:
-    return min(verdicts, key=get_args(Verdict).index)
+def worst(verdicts: Iterable[AuditVerdict]) -> AuditVerdict:
+    return min(verdicts, key=get_args(AuditVerdict).index)

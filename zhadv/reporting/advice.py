@@ -95,10 +95,10 @@ class GeneralAdvice(Adviser):
             # A model that fails these would fail in CI at once, and is no standard for the next.
             if origin.has_own_name and not {"baseline", "fpr"} & {*victim["failed"]}:
                 yield self._gate()
-            sturdy = victim["passed"] or (won and not victim["failed"])
+            is_robust = victim["passed"] or (won and not victim["failed"])
             # A package cannot hold a --defence, whether it was given to `audit` or to `harden`.
             defended = origin.defences or "defence" in (origin.hardened or ())
-            if sturdy and origin.model and not defended:
+            if is_robust and origin.model and not defended:
                 model, out = origin.spec.argument, unused_name("package")
                 yield self.step("export", Command.new("export", model, name=PACKAGE, out=out))
 

@@ -1,4 +1,4 @@
-"""The advice on making a victim sturdier, from what it lost and what it already has."""
+"""The advice on making a victim more robust, from what it lost and what it already has."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -44,7 +44,7 @@ class MendingAdvice(Adviser):
             yield from (defences := list(self._defences(watched)))
             loss = losses[label]
             if any(step.kind == "padding_hardened" for step in defences):
-                # That step accounts for padding, so only the rest is put down to its training.
+                # That step accounts for padding, so only the rest is blamed on its training.
                 loss, label = self._worst(watched, "disguised")
             if loss:
                 yield from self._training(hardening_tried, label, f"{loss * 100:.1f}")
@@ -81,7 +81,7 @@ class MendingAdvice(Adviser):
             yield self.step("false_label", label=loosest["label"], share=share)
 
     def _holds(self, loss: float) -> Step:
-        """Says no more than the figures do, and owns up to a chart that falls further on."""
+        """Says no more than the figures do, and mentions a drop at higher edit rates."""
         victim, say = self.victim, self.say
         assert victim["accuracy"] and victim["by_rate"]
         held = say(

@@ -2,7 +2,7 @@
 
 from typing import Literal, TypedDict
 
-from zhadv.auditing.results import Verdict
+from zhadv.auditing.results import AuditVerdict
 
 #: Tells this summary from that of an audit of labelled rows.
 KIND: Literal["block_list"] = "block_list"
@@ -46,7 +46,7 @@ class ListResult(TypedDict):
 
     victim: str
     defence: str | None
-    verdict: Verdict
+    verdict: AuditVerdict
     passed: bool | None
     #: Lists "errors" and "nothing_attacked".
     incomplete: list[str]
@@ -89,7 +89,7 @@ class BlockListSummary(TypedDict):
     format_version: int
     zhadv: str
     kind: Literal["block_list"]
-    verdict: Verdict
+    verdict: AuditVerdict
     passed: bool | None
     fail_under: float | None
     words: WordCounts

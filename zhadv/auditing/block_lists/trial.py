@@ -14,7 +14,7 @@ from zhadv.auditing.block_lists.results import (
     WordResult,
     tally,
 )
-from zhadv.auditing.results import Verdict
+from zhadv.auditing.results import AuditVerdict
 from zhadv.core.errors import VictimError
 from zhadv.core.parts import part_name
 from zhadv.core.rows import label_names
@@ -108,7 +108,7 @@ class Trial:
         disguises, spec = tally(tried.total(), missed.total()), self.victim.spec
         gaps = ["errors"] * bool(self._errors) + ["nothing_attacked"] * (not tried)
         passed = None
-        verdict: Verdict = "measured"
+        verdict: AuditVerdict = "measured"
         if fail_under is not None:
             passed = not gaps and (disguises["recall"] or 0) >= fail_under
             verdict = "pass" if passed else "fail"

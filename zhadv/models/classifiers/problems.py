@@ -23,7 +23,7 @@ SMOTE_NEIGHBOURS = 5
 def problems(
     features: "csr_array", corpus: Corpus, settings: TrainSettings
 ) -> Iterator[tuple["csr_array", np.ndarray]]:
-    """Features and class numbers: one problem, or in multi-label data a binary one a label."""
+    """Features and class numbers: one problem, or one per label in multi-label data."""
     truth = indicators(corpus.labels, corpus.classes)
     columns = truth.T.astype(np.int64) if corpus.multi_label else truth.argmax(1)[None]
     with progress(f"Fitting {settings.model}", len(columns)) as advance:

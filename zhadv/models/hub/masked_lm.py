@@ -22,7 +22,7 @@ class Guess(NamedTuple):
 
 
 class MaskedLM:
-    """Reads one token a character, so that a character's index is its token's.
+    """Reads one token per character, so that a character's index is its token's.
 
     Guesses are single Han characters: never `##` pieces or special tokens.
     """

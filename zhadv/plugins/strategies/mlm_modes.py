@@ -120,7 +120,7 @@ class InfillStrategy(_MaskedLMStrategy):
 
 
 def _actions(document: Document, position: int) -> Iterator[tuple[Span, int]]:
-    """Each action's span, and how many masks fill it: a Chinese word needs one a character."""
+    """Each action's span, and how many masks fill it: a Chinese word needs one per character."""
     units = document.units
     if not _is_word(units[position]):
         return
