@@ -4,7 +4,7 @@ It imports nothing from the package and shares no table with it. Its short table
 model-written, and the rest comes from Unicode, pypinyin, OpenCC and jieba.
 """
 
-from . import fresh_1, fresh_2, fresh_3, fresh_4, fresh_5
+from . import fresh_1, fresh_2, fresh_3, fresh_4, fresh_5, fresh_6
 from .search import Edit, Result, attack
 from .tricks import PLAIN, WIDER, Place, Trick
 
@@ -17,6 +17,7 @@ ALL = (
     *fresh_3.FRESH,
     *fresh_4.FRESH,
     *fresh_5.FRESH,
+    *fresh_6.FRESH,
 )
 
 __all__ = ["ALL", "PLAIN", "WIDER", "Edit", "Place", "Result", "Trick", "attack"]
