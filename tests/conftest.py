@@ -10,12 +10,16 @@ from zhadv.data.example import EXAMPLE
 
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
 settings.load_profile("quick")
+# The workers inherit this. With a thread for each core in each of them, they would slow each other.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 @pytest.fixture(scope="session", autouse=True)
 def home(tmp_path_factory):
     """A private home. ZHADV_TEST_HOME names one to keep, which saves rebuilding dictionaries."""
-    folder = os.environ.get("ZHADV_TEST_HOME") or str(tmp_path_factory.mktemp("home"))
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    folder = os.environ.get("ZHADV_TEST_HOME") or str(shared / "home")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ZHADV_HOME", folder)
         yield folder
