@@ -6,7 +6,7 @@ from pathlib import Path
 
 import outsider
 from common import PROTECT, Table, half_file, parser, sample_file
-from runs import CORPORA
+from runs import CORPORA, attack_records
 from victims import victim_folder
 
 import zhadv
@@ -20,15 +20,14 @@ def audited_rows(given, corpus, folder, out):
         rows_per_class=max(1, given.rows // classes), protect=PROTECT.get(corpus, ())
     )
     train = half_file(given.data, corpus, "surrogate")
-    result = zhadv.audit(data, folder, out, settings, train=train)["victims"][0]
+    summary = zhadv.audit(data, folder, out, settings, train=train)
     right, broken = {}, set()
-    for path in Path(out).glob("victim-1/*.jsonl"):
-        for record in zhadv.RunFile(path).records():
-            if record["before"] and record["before"]["label"] == record["label"]:
-                right[record["id"]] = record["text"], record["label"]
-            if record["status"] == "success":
-                broken.add(record["id"])
-    return right, broken, result
+    for record in attack_records(summary, out):
+        if record["before"] and record["before"]["label"] == record["label"]:
+            right[record["id"]] = record["text"], record["label"]
+        if record["status"] == "success":
+            broken.add(record["id"])
+    return right, broken, summary["victims"][0]
 
 
 def outsider_successes(folder, rows, corpus):

@@ -5,9 +5,9 @@ Otherwise the first edit is one of that many best, and the second is any.
 """
 
 import tempfile
-from pathlib import Path
 
 from common import PROTECT, Table, half_file, parser, shuffled
+from runs import attack_records
 from victims import victim_folder
 
 import zhadv
@@ -51,9 +51,8 @@ def measure(given, corpus, name, edits):
     limits = {"protect": PROTECT.get(corpus, ()), "strategies": given.strategies}
     settings = zhadv.AuditSettings(rates=(RATE,), rows_per_class=len(rows), **limits)
     with tempfile.TemporaryDirectory() as out:
-        zhadv.audit(rows, victim, out, settings, train=half_file(given.data, corpus, "surrogate"))
-        runs = map(zhadv.RunFile, Path(out).glob("victim-1/*.jsonl"))
-        records = [record for run in runs for record in run.records()]
+        train = half_file(given.data, corpus, "surrogate")
+        records = attack_records(zhadv.audit(rows, victim, out, settings, train=train), out)
     broken = {record["id"] for record in records if record["status"] == "success"}
     rest = [rows[index] for index in sorted({record["id"] for record in records} - broken)]
     search = Exhaustive(given.first_edits)

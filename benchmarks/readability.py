@@ -10,10 +10,9 @@ import json
 import random
 import tempfile
 from collections import Counter
-from pathlib import Path
 
 from common import PROTECT, WORK, Table, half_file, parser, shuffled
-from runs import CORPORA
+from runs import CORPORA, attack_records
 from victims import GUARDED, victim_folder
 
 import zhadv
@@ -56,9 +55,8 @@ def audited(given, corpus, rows):
         half_file(given.data, corpus, "surrogate"),
     )
     with tempfile.TemporaryDirectory() as out:
-        zhadv.audit(rows, victim, out, settings, train=train)
-        runs = map(zhadv.RunFile, sorted(Path(out).glob("victim-1/*.jsonl")))
-        wins = [record for run in runs for record in run.records() if record["status"] == "success"]
+        summary = zhadv.audit(rows, victim, out, settings, train=train)
+        wins = [record for record in attack_records(summary, out) if record["status"] == "success"]
     wins.sort(key=lambda record: -len(record["edits"]))
     return list({record["id"]: record for record in wins}.values())
 

@@ -1,5 +1,7 @@
 """Attacks as the benchmarks run them: surrogates and victims learn from opposite halves."""
 
+from pathlib import Path
+
 from common import PROTECT, half_file, sample_file
 
 import zhadv
@@ -21,3 +23,9 @@ def accuracy_drops(run, victims):
     """Points of accuracy that each victim loses."""
     summaries = zhadv.evaluate(run.path, victims)
     return [100 * (each["accuracy_before"] - each["accuracy_after"]) for each in summaries]
+
+
+def attack_records(summary, folder):
+    """The records of an audit's attacks on its first victim. Its further clean rows are not."""
+    files = (Path(folder, run["file"]) for run in summary["victims"][0]["runs"])
+    return [record for file in files for record in zhadv.RunFile(file).records()]
