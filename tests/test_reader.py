@@ -52,6 +52,11 @@ def test_a_pause_after_a_negation_stays(reader):
     assert reader.read(["不，好吃", "不 , 好吃", "不好，吃"]) == ["不，好吃", "不，好吃", "不好吃"]
 
 
+def test_an_aside_leaves_the_word_that_it_cuts(reader):
+    texts = ["味（防屏蔽）道不错", "味呃道不错", "菜（味道）不错"]
+    assert reader.read(texts) == ["味道不错防屏蔽", "味道不错", "菜味道不错"]
+
+
 def test_known_words_follow_the_chinese(reader):
     assert reader.read(["味Wi-Fi道100好👍zzq"]) == ["味道好 wifi 100 👍"]
 
@@ -83,6 +88,8 @@ def test_a_usual_spelling_is_seen_beside_what_it_may_mean(reader):
         ("味🚀道", "好", "味道"),  # the text reads well without it
         ("太差🚀", "好", "太差"),
         ("菜8好", "不", "菜不好"),
+        ("菜太8了", "差", "菜太差了"),
+        ("菜8了", "差", "菜了"),
         ("味乀道", "父", "味道"),
         ("菜很郝", "好", "菜很好"),
         ("味道郝", "好", "味道郝"),  # it makes no word
@@ -123,7 +130,18 @@ def test_markup_and_stand_in_letters_are_folded_away(reader, written):
 
 @pytest.mark.parametrize(
     ("written", "meant"),
-    [("fagn", "fang"), ("zhuamg", "zhuang"), ("xiiao", "xiao"), ("ch1", "chi"), ("zhng", "zhang")],
+    [
+        ("fagn", "fang"),
+        ("zhuamg", "zhuang"),
+        ("xiiao", "xiao"),
+        ("ch1", "chi"),
+        ("zhng", "zhang"),
+        ("how", "hao"),
+        ("way", "wei"),
+        ("zhün", "zhun"),
+        ("męı", "mei"),
+        ("@1", "ai"),
+    ],
 )
 def test_garbled_pinyin_is_one_syllable(reader, written, meant):
     assert reader.normalizer.fold(f"开{written}") == f"开{meant}"

@@ -12,7 +12,8 @@ HOMOGLYPHS = {
     **dict(zip("οινΑΒΕΖΗΙΚΜΝΟΡΤΥΧ", "oivabezhikmnoptyx", strict=True)),
 }
 _DECORATED = re.compile(
-    r"(?:LATIN|MODIFIER) (?:SMALL |CAPITAL )?LETTER (?:SMALL )?(?:CAPITAL )?([A-Z])(?: WITH .*)?$"
+    r"(?:LATIN|MODIFIER) (?:SMALL |CAPITAL )?LETTER (?:SMALL )?"
+    r"(?:CAPITAL |DOTLESS )?([A-Z])(?: WITH .*)?$"
 )
 # Latin-1 to the spacing modifiers, and the phonetic extensions. Most fonts have these.
 _BLOCKS = (range(0xC0, 0x300), range(0x1D00, 0x1D62))

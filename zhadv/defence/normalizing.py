@@ -36,7 +36,7 @@ LEAST_CLOSENESS = 0.5
 # The closeness that one nat of frequency is worth: a common character is disguised more often.
 FREQUENCY_WEIGHT = 0.05
 # The modal particles, but for 吗 and 吧, which turn a statement into a question or a guess.
-PARTICLES = "啊呀哇呐哦喔噢哟唷啦咯喽嘞咧哩哈呢嘛呗哒嗯"
+PARTICLES = "啊呀哇呐哦喔噢哟唷啦咯喽嘞咧哩哈呢嘛呗哒嗯呃"
 
 
 def fit_reader(dictionary: Dictionary, texts: Sequence[str]) -> Reader:

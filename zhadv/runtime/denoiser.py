@@ -18,6 +18,9 @@ from zhadv.runtime.normalizer import GAP, KEYCAP, Normalizer
 _LETTER = re.compile(f"[^\\W\\d{HAN_RANGES}]")
 _NOT_CHINESE = re.compile(f"[^{HAN_RANGES}]+")
 _PIECE = re.compile(f"[a-z]+|[^a-z{GAP}]+")
+_ASIDE = re.compile(
+    rf"(?<=[{HAN_RANGES}])[(（\[【]([{HAN_RANGES}]{{2,12}})[)）\]】](?=[{HAN_RANGES}])"
+)
 # The two characters on each side of an edit are sought this far, past any noise.
 REACH = 12
 # How much link strength, in nats, an edit must add. Anyone can insert a letter or a stroke, so
@@ -57,6 +60,21 @@ class Denoiser:
     def denoised(self, text: str, normalizer: Normalizer) -> str:
         """Chinese and pinyin alone, with no stroke."""
         return normalizer.tidy(normalizer.chinese(text.translate(self._strokes)))
+
+    def with_asides_last(self, text: str, normalizer: Normalizer) -> str:
+        """Moves what brackets hold out of the word that it cuts, as in 难（防屏蔽）吃."""
+        asides = []
+
+        def moved(match: re.Match[str]) -> str:
+            left, right = text[match.start() - 1], text[match.end()]
+            joined = self._strength(normalizer.fold(left + right))
+            edges = (normalizer.fold(pair) for pair in (left + match[1][0], match[1][-1] + right))
+            if joined < UNBROKEN or joined <= sum(map(self._strength, edges)):
+                return match[0]
+            asides.append(match[1])
+            return ""
+
+        return GAP.join([_ASIDE.sub(moved, text), *dict.fromkeys(asides)])
 
     def spelt(self, text: str, normalizer: Normalizer) -> str:
         """With the pinyin that a restorer has left as the characters that suit their neighbours."""
@@ -104,10 +122,10 @@ class Denoiser:
             if meant in normalizer.negators and not has_letters:
                 return True  # nobody inserts what a reader would take for a negation
             beside = text[max(edit.start - 1, 0) : edit.start] + text[edit.end : edit.end + 1]
-            is_number = any(map(str.isdigit, signs)) and KEYCAP not in written
-            if is_number or _LETTER.search(beside):
+            has_digits = any(map(str.isdigit, signs)) and KEYCAP not in written
+            if _LETTER.search(beside) or (has_digits and len(written) > 1):
                 return False
-            if not has_letters:
+            if not (has_letters or has_digits):
                 return gain >= FOR_EMOJI
             if chinese:
                 return gain >= FOR_LETTERS

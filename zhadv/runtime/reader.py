@@ -48,7 +48,7 @@ class Reader:
     def restored(self, texts: Sequence[str]) -> list[Restored]:
         """The restorer runs last on text with no noise, so that noise cannot sway it."""
         normalizer, denoiser = self.normalizer, self.denoiser
-        folded = list(map(normalizer.fold, texts))
+        folded = [normalizer.fold(denoiser.with_asides_last(text, normalizer)) for text in texts]
         denoised = {text: denoiser.denoised(text, normalizer) for text in set(folded)}
         noisy = [text for text, clean in denoised.items() if not same_letters(text, clean)]
         for text, edits in self._edits([] if normalizer.foreign else noisy).items():

@@ -1,8 +1,8 @@
-"""Finds the syllable that garbled pinyin stands for: h40, xiii, fagn, zhuamg."""
+"""Finds the syllable that garbled pinyin stands for: h40, xiii, fagn, zhuamg, how."""
 
 import re
 from collections.abc import Container, Iterator
-from itertools import product
+from itertools import chain, product
 
 from zhadv.core.letters import LEET
 
@@ -14,6 +14,11 @@ LONGEST_GARBLED = 10
 SHORTEST_SLIP = 3
 #: One wrong letter is mended only in a word this long.
 SHORTEST_WRONG_LETTER = 4
+#: How English spells the sound of a final, as in how, way and my.
+ENGLISH_ENDINGS = {
+    **{"ow": ("ao", "ou"), "ay": ("ei",), "ey": ("ei",), "ye": ("ai",), "y": ("ai",)},
+    **{"ee": ("i",), "ea": ("i",), "oo": ("u",), "o": ("ou",)},
+}
 _REPEATED = re.compile(r"(.)\1+")
 _VOWELS = "aeiouv"
 _KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
@@ -31,19 +36,26 @@ def ungarbled(word: str, syllables: Container[str], *, spells_several: bool = Fa
         spells_several: Whether `word` also reads as two syllables or more, as nina does. It is
             then only tried for the commonest slips.
     """
-    if len(word) > LONGEST_GARBLED or not any(map(str.isalpha, word)):
+    if len(word) > LONGEST_GARBLED or not (any(map(str.isalpha, word)) or word[:1] == "@"):
         return None
     spellings = [
         _REPEATED.sub(r"\1", "".join(letters))
         for letters in product(*(LEET_LETTERS.get(char, char) for char in word))
     ]
+    # A writer who decorates letters may put the dots of ü on any u.
+    spellings += [each[0] + each[1:].replace("v", "u") for each in spellings if "v" in each[1:]]
+    heard = () if spells_several else _by_english_spelling(word)
     slips = (_common_slips,) if spells_several else (_common_slips, _rare_slips)
     # Digits and a slip together would make pinyin of most product names.
     long_enough = [each for each in spellings if len(each) >= SHORTEST_SLIP and word.isalpha()]
     mended = (found for slip in slips for each in long_enough for found in slip(each))
-    return next(
-        (each for group in (spellings, mended) for each in group if each in syllables), None
-    )
+    return next((each for each in chain(spellings, heard, mended) if each in syllables), None)
+
+
+def _by_english_spelling(word: str) -> Iterator[str]:
+    for ending, finals in ENGLISH_ENDINGS.items():
+        if word.endswith(ending) and word != ending:
+            yield from (word.removesuffix(ending) + final for final in finals)
 
 
 def _common_slips(word: str) -> Iterator[str]:

@@ -39,6 +39,8 @@ MARKUP = ("<br>", "<br/>", "<p>", "<b></b>", "<i></i>", "&nbsp;", "&#8203;", "%2
 STROKE_CHARACTERS = "丨丶丿亅" + "".join(map(chr, range(0x31C1, 0x31CF)))
 # In a run, these make faces (^^, :D), ratings (★★★) or chat slang (666, 88, hh, mm).
 NOT_IN_RUNS = frozenset("^:;=()<>：；（）★☆$￥02568bdeghjkmnopqstwy")
+# Model-written. A hesitation, or a note that says the word was cut on purpose.
+ASIDES = ("呃", "嗯", "（防屏蔽）", "（防和谐）", "（防删）", "（手动隔开）", "（请连起来读）")
 BRACKET_PAIRS = ("【】", "（）", "()", "〔〕", "〖〗", "{}", "〈〉", "《》")
 
 
@@ -72,6 +74,7 @@ class InsertStrategy(GapStrategy):
         found = {char: LETTER if char.isalnum() else SYMBOL for char in singles}
         found |= dict.fromkeys(self._share(MARKUP, MARKUPS, turn), RUN)
         found |= dict.fromkeys(self._runs(turn), RUN) | dict.fromkeys(SPACES, SPACE)
+        found |= dict.fromkeys(ASIDES if self._whole else (), RUN)
         # One more letter or digit would make another word of a Latin one.
         return {
             added: closeness
