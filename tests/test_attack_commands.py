@@ -45,7 +45,9 @@ def test_evaluate_agrees_with_attack(recipe, run, linear_folder, tmp_path):
     out = tmp_path / "run.jsonl"
     first = run("attack", EXAMPLE, "--limit", 30, "--recipe", recipe, "--out", out, *options)
     (again,) = json.loads(run("evaluate", out, *options).stdout)["victims"]
-    assert again == {"victim": str(linear_folder), **json.loads(first.stdout)}
+    expected = {"victim": str(linear_folder), **json.loads(first.stdout)}
+    assert {key: again[key] for key in expected} == expected
+    assert again["passed"] is None  # no gate was asked for
 
 
 def test_evaluate_refuses_a_cut_or_altered_run(run, finished, linear_folder):

@@ -145,7 +145,7 @@ def test_a_fine_tuned_head_keeps_the_meaning_of_its_labels(tmp_path, labels, kep
 
 def test_hf_reads_a_hardened_folder_with_its_restorer(encoder, tmp_path, monkeypatch):
     from zhadv.core.edits import Edit
-    from zhadv.defence.restoring.restorer import Restorer
+    from zhadv.runtime.restorer import StoredRestorer
 
     class Unpinyin:
         def restore(self, texts):
@@ -153,6 +153,6 @@ def test_hf_reads_a_hardened_folder_with_its_restorer(encoder, tmp_path, monkeyp
 
     train(PAIRS, tmp_path, settings(encoder, epochs=1))
     (tmp_path / "restore").mkdir()
-    monkeypatch.setattr(Restorer, "load", lambda folder: Unpinyin())
+    monkeypatch.setattr(StoredRestorer, "load", lambda folder: Unpinyin())
     disguised, plain = predict(["hao", "好"], f"hf:{tmp_path}")
     assert disguised["scores"] == pytest.approx(plain["scores"], abs=1e-6)

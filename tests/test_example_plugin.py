@@ -66,7 +66,8 @@ def test_its_strategy_scorer_and_victim_run_an_attack(zhadv, tmp_path):
 
 
 def test_the_tutorial_quotes_the_package():
-    tutorial = (ROOT / "docs" / "plugins.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "plugins.md").read_text(encoding="utf-8")
+    tutorial, _reference = page.split("\n## Strategies\n")
     files = [PACKAGE / "pyproject.toml", *PACKAGE.glob("zhadv_emoji/*.py")]
     sources = [file.read_text(encoding="utf-8") for file in files]
     blocks = re.findall(r"```(?:python|toml)\n(.*?)```", tutorial, re.DOTALL)
