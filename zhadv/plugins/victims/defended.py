@@ -11,6 +11,8 @@ from zhadv.plugins.victims.wrapped import WrappedVictim
 from zhadv.runtime.preprocessing import preprocess
 from zhadv.runtime.window_guard import WindowGuard
 
+NO_CHANGE: Change = (0, 0, "")
+
 
 class DefendedVictim(WrappedVictim):
     def __init__(self, victim: Victim, defence: Defence) -> None:
@@ -25,7 +27,13 @@ class DefendedVictim(WrappedVictim):
     def estimate_changes(
         self, text: str, changes: Sequence[Change], weights: Sequence[float]
     ) -> Any:
-        return super().estimate_changes(*self._changes.restored(text, changes), weights)
+        read, restored = self._changes.restored(text, changes)
+        # The defence undoes most changes, and reads many of the others alike.
+        restored = [each if each[2] or each[0] < each[1] else NO_CHANGE for each in restored]
+        distinct = [*dict.fromkeys(restored)]
+        estimates = super().estimate_changes(read, distinct, weights)
+        by_change = dict(zip(distinct, estimates, strict=True))
+        return [by_change[each] for each in restored]
 
 
 class WindowedVictim(WrappedVictim):
