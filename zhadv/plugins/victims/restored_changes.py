@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from zhadv.core.components import Defence
 from zhadv.core.edits import apply_edits, edited_span
@@ -13,8 +13,8 @@ REACH = 2
 # The defence sees this many more on each side. Whole texts would take quadratic time.
 CONTEXT = 4
 # A search asks again after each of its few edits, when most windows are as they were. This many
-# serve the rows that run side by side, in about 100 MB.
-REMEMBERED_WINDOWS = 400_000
+# serve the rows that run side by side, in about 250 MB.
+REMEMBERED_WINDOWS = 1_000_000
 
 #: The text around a change, and the start and end of the part that the change may alter.
 Window = tuple[str, int, int]
@@ -49,7 +49,8 @@ class ChangeRestorer:
 
     def _readings(self, windows: Sequence[Window]) -> list[str]:
         if len(self._read) > REMEMBERED_WINDOWS:
-            self._read = {}
+            # Rows take turns, so dropping the oldest would drop each just before it is needed.
+            self._read = dict(islice(self._read.items(), 0, None, 2))
         known = self._read
         new = [window for window in dict.fromkeys(windows) if window not in known]
         undone = self._defence.restore([window[0] for window in new]) if new else []
