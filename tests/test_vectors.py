@@ -23,7 +23,7 @@ LINES = "喜欢 1 0 0.5\n讨厌 -1 2e0 0\n优惠 0 0 1\n"
         ("glove.txt", LINES.encode()),
         ("windows.vec", f"3 3\n{LINES}\n".replace("\n", " \r\n").encode("utf-8-sig")),
         ("tabs.txt", LINES.replace(" ", "\t").encode()),
-        ("packed.txt.gz", gzip.compress(LINES.encode())),
+        ("packed.txt.gz", gzip.compress(LINES.encode(), mtime=0)),
     ],
 )
 def test_text_files(tmp_path, name, content):
