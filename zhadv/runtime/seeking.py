@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zhadv.runtime.arrays import find_keys, flagged, joined, ranges, rows_at, stacked
+from zhadv.runtime.arrays import distinct, find_keys, flagged, joined, ranges, rows_at, stacked
 from zhadv.runtime.channel import KEEP, NO_READING, SOUNDS
 from zhadv.runtime.scanning import Scan, Scanner
 from zhadv.runtime.tokens import CODES, NAT, code_points
@@ -54,7 +54,7 @@ class SoundTable:
         channel = scanner.channel
         row, column = np.nonzero(channel.costs[:, 1:] <= FARTHEST)
         listed = row * SOUNDS + channel.sound_of[channel.tokens[row, column + 1]]
-        keys = np.unique(np.r_[listed, channel.sounds])
+        keys = distinct(joined(listed, channel.sounds))
         counts = np.bincount(keys // SOUNDS, minlength=len(channel.forms))
         self.first, self.count = np.cumsum(counts) - counts, counts
         self.sounds = keys % SOUNDS
