@@ -1,8 +1,6 @@
 """`zhadv audit`."""
 
-import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -10,15 +8,12 @@ from zhadv.cli import attack_options, options
 from zhadv.cli.audit_by_word import audit_by_word
 from zhadv.cli.command_line import command_line
 from zhadv.cli.config_file import config_file
-from zhadv.cli.console import print_json, show
+from zhadv.cli.console import show_verdict
 from zhadv.cli.data_options import Columns, columns_with_train
 from zhadv.cli.report import language
 from zhadv.cli.victim_options import victims
 from zhadv.core.audit_settings import DEFAULT_RATE, RECIPES, AuditSettings
 from zhadv.core.victim_spec import VictimSpec
-
-if TYPE_CHECKING:
-    from zhadv.auditing.results import AuditSummary
 
 
 def _numbers(value: str) -> tuple[float, ...]:
@@ -159,6 +154,7 @@ def command(
     """
     from zhadv.api.auditing import audit
     from zhadv.api.block_lists import is_audit_by_word
+    from zhadv.reporting.audit_terminal import audit_summary
 
     context = click.get_current_context()
     if not victims:
@@ -180,16 +176,4 @@ def command(
         device=context.params["device"],
         command=command_line(victims),
     )
-    show_verdict(summary, as_json)
-
-
-def show_verdict(summary: "AuditSummary", as_json: bool) -> None:
-    """Print an audit's result, and exit 1 if it did not pass or a victim gave errors."""
-    from zhadv.reporting.audit_terminal import audit_summary
-
-    if as_json:
-        print_json(summary)
-    else:
-        show(audit_summary(summary))
-    if summary["passed"] is False or any(victim["errors"] for victim in summary["victims"]):
-        sys.exit(1)
+    show_verdict(summary, audit_summary, as_json)

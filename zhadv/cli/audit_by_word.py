@@ -1,13 +1,12 @@
 """`zhadv audit`, for a block list with no labelled rows."""
 
 import logging
-import sys
 from pathlib import Path
 
 import click
 
 from zhadv.cli.command_line import command_line
-from zhadv.cli.console import print_json, show
+from zhadv.cli.console import show_verdict
 from zhadv.core.audit_settings import AuditSettings
 from zhadv.core.errors import ZhadvError
 from zhadv.core.source import DataFile
@@ -35,9 +34,4 @@ def audit_by_word(
     summary = audit_block_list(
         victims, out, settings, messages=messages, lang=lang, command=command_line(victims)
     )
-    if as_json:
-        print_json(summary)
-    else:
-        show(block_list_summary(summary))
-    if summary["passed"] is False or any(victim["errors"] for victim in summary["victims"]):
-        sys.exit(1)
+    show_verdict(summary, block_list_summary, as_json)

@@ -4,9 +4,10 @@ import json
 import logging
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import timedelta
+from typing import Any
 
 import click
 
@@ -24,6 +25,16 @@ def show(renderable: object, *, stderr: bool = False) -> None:
     from rich.console import Console
 
     Console(stderr=stderr, highlight=False).print(renderable)
+
+
+def show_verdict(summary: Mapping[str, Any], draw: Callable[[Any], object], as_json: bool) -> None:
+    """Print an audit's result, and exit 1 if it did not pass or a victim gave errors."""
+    if as_json:
+        print_json(summary)
+    else:
+        show(draw(summary))
+    if summary["passed"] is False or any(victim["errors"] for victim in summary["victims"]):
+        sys.exit(1)
 
 
 class _Notes(logging.Handler):

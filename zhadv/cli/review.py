@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from zhadv.cli import options
-from zhadv.cli.console import print_json, show
+from zhadv.cli.console import print_json, show, show_verdict
 from zhadv.core.source import DataFile
 
 
@@ -43,12 +43,13 @@ def command(
     has its label. Then give the file to --read.
     """
     from zhadv.api.reviewing import read_review, write_review
-    from zhadv.cli.audit import show_verdict
+    from zhadv.reporting.audit_terminal import audit_summary
     from zhadv.reporting.terminal import plain
 
     if read and not out and per_row is None:
         source = DataFile(read, sheet=sheet)
-        show_verdict(read_review(audit, source, bans=bans, accepted=accepted), as_json)
+        summary = read_review(audit, source, bans=bans, accepted=accepted)
+        show_verdict(summary, audit_summary, as_json)
     elif out and not (read or sheet or bans or accepted):
         texts = write_review(audit, out, per_row=per_row)
         if as_json:

@@ -7,7 +7,7 @@ from zhadv.data.word_list import read_words
 from zhadv.engine.answers.checked_victim import CheckedVictim
 from zhadv.execution.victims import VictimLike, is_live, victim_spec
 from zhadv.plugins.registry import registry
-from zhadv.plugins.victims.wrapped import WrappedVictim
+from zhadv.plugins.victims.wrapped import unwrapped
 
 
 def is_block_list(victim: VictimLike) -> bool:
@@ -25,9 +25,7 @@ def listed_words(victims: Sequence[CheckedVictim]) -> list[str]:
     """The words of every victim that is a block list, in their order."""
     words: list[str] = []
     for victim in filter(is_block_list, victims):
-        model = victim.victim
-        while isinstance(model, WrappedVictim):
-            model = model.victim
+        model = unwrapped(victim.victim)
         words += getattr(model, "words", None) or read_words(victim.spec.argument)
     return list(dict.fromkeys(words))
 

@@ -10,7 +10,7 @@ from zhadv.models.hub.transformer_victim import TransformerVictim
 from zhadv.models.manifest import MANIFEST
 from zhadv.models.training_rows import TrainingRows, read_training_rows
 from zhadv.plugins.victims.folder import open_folder
-from zhadv.plugins.victims.wrapped import WrappedVictim
+from zhadv.plugins.victims.wrapped import unwrapped
 
 # Texts are sorted by length within a call, so the more there are, the less is padding.
 TEXTS_PER_CALL = 1024
@@ -27,9 +27,8 @@ def open_hugging_face(argument: str, spec: VictimSpec) -> Victim:
     manifest = Path(argument) / MANIFEST
     if manifest.is_file() and "settings" in read_json(manifest):
         # zhadv wrote this folder. Its restorer and its length limit are parts of the model.
-        model = victim = open_folder(argument, spec)
-        while isinstance(model, WrappedVictim):
-            model = model.victim
+        victim = open_folder(argument, spec)
+        model = unwrapped(victim)
         model = getattr(model, "main", model)  # of a pair
         if spec.max_length and isinstance(model, TransformerVictim):
             model.max_length = min(model.max_length, spec.max_length)

@@ -45,3 +45,8 @@ class BorrowedVictim(WrappedVictim):
 
     def close(self) -> None:
         """Leave the victim open."""
+
+
+def unwrapped(victim: Victim) -> Victim:
+    """The model inside all of its wrappers."""
+    return unwrapped(victim.victim) if isinstance(victim, WrappedVictim) else victim
